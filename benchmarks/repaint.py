@@ -2,6 +2,7 @@
 
 Each widget's main control is stepped out and back, with no fit cached. The same keys are then pressed with
 an empty handler in the widget's place: it computes nothing, and sends the figures their recorded updates.
+The two take turns, so that both meet the same load, and every key is pressed on a page at rest.
 """
 
 import argparse
@@ -34,39 +35,41 @@ STOPWATCH = """root => {
 
 
 class Recorder:
-    """Runs in the kernel. It keeps what each step sends to the figures, and then stands in for the widget."""
+    """Runs in the kernel. It keeps what each step sends to the figures, and can stand in for the widget."""
 
     def __init__(self, widget: Any, label: str) -> None:
         self.widget, self.control = widget, control(widget, label)
         self.steps: list[list[tuple[Widget, Any, Any]]] = []
-        self._send = send = Widget._send
-
-        def record(part: Widget, message: Any, buffers: Any = None) -> None:
-            if self.steps and part._model_module == "bqplot":
-                self.steps[-1].append((part, message, buffers))
-            send(part, message, buffers)
-
-        Widget._send = record
+        self._send, self._observers = Widget._send, self.control._trait_notifiers["index"]
 
     def has_room_above(self) -> bool:
         return self.control.index < len(self.control.options) / 2
 
-    def next_step(self) -> None:
-        forget_fits(self.widget)
-        self.steps.append([])
+    def record_next(self) -> None:
+        """The widget answers the next key."""
+        step: list[tuple[Widget, Any, Any]] = []
 
-    def stand_in(self) -> None:
-        Widget._send = self._send
+        def record(part: Widget, message: Any, buffers: Any = None) -> None:
+            if part._model_module == "bqplot":
+                step.append((part, message, buffers))
+            self._send(part, message, buffers)
+
+        forget_fits(self.widget)
+        self.steps.append(step)
+        Widget._send, self.control._trait_notifiers["index"] = record, self._observers
+
+    def replay_next(self) -> None:
+        """The empty handler answers the next key."""
+        step = self.steps.pop(0)
 
         def replay(_: Any) -> None:
-            for part, message, buffers in self.steps.pop(0):
+            for part, message, buffers in step:
                 part._send(message, buffers)
 
-        self.control.unobserve_all("index")
-        self.control.observe(replay, "index")
+        Widget._send, self.control._trait_notifiers["index"] = self._send, {"change": [replay]}
 
 
-def repaint_row(lab: harness.FrontEnd, case: Case, steps: int) -> list[str]:
+def repaint_row(lab: harness.FrontEnd, case: Case, steps: int, rounds: int) -> list[str]:
     view = lab.show(f"w.close()\n{case.call}")
     lab.ask(f"globals().update(recorder=Recorder(w, {case.control!r}))")
     target = view.control(case.control).locator(".noUi-handle, .ui-slider-handle, select").first
@@ -77,28 +80,30 @@ def repaint_row(lab: harness.FrontEnd, case: Case, steps: int) -> list[str]:
     view.root.evaluate(STOPWATCH)
     target.focus()
 
-    def presses(recording: bool) -> list[float]:
-        """The medians of the first and of the last repaint after a key."""
+    def presses(prepare: str) -> list[list[float]]:
+        """For each key, the times of the repaints that follow it."""
         painted = []
         for key in [out] * steps + [back] * steps:
-            if recording:
-                lab.ask("recorder.next_step()")
+            lab.ask(prepare)
+            lab.settle()  # JupyterLab redraws its own status after any request
             lab.page.keyboard.press(key)
             lab.settle()
             painted.append(lab.page.evaluate("watch.painted"))
         painted = [times for times in painted if times]  # a step may change only the sentence
         if view.failure or len(painted) < steps:
             raise RuntimeError(f"{case.control} does not redraw {case.name}. {view.failure}")
-        return [median(map(end, painted)) for end in (min, max)]
+        return painted
 
-    own = presses(recording=True)
-    lab.ask("recorder.stand_in()")
-    empty = presses(recording=False)
+    recorded, replayed = [], []
+    for _ in range(rounds):
+        recorded += presses("recorder.record_next()")
+        replayed += presses("recorder.replay_next()")
+    own, empty = ([median(map(end, painted)) for end in (min, max)] for painted in (recorded, replayed))
     cells = [f"{a:.0f} / {b:.0f} = {a / b:.2f}" for a, b in zip(own, empty, strict=True)]
     return [case.name, case.data, case.control, *cells]
 
 
-def rows(chosen: list[Case], steps: int) -> Iterator[list[str]]:
+def rows(chosen: list[Case], steps: int, rounds: int) -> Iterator[list[str]]:
     with harness.front_end("lab") as lab:
         lab.page.set_viewport_size({"width": 1280, "height": 1400})  # what is off screen is not painted
         lab.run(f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})")
@@ -106,19 +111,20 @@ def rows(chosen: list[Case], steps: int) -> Iterator[list[str]]:
         if any(case.data == "Psych101" for case in chosen):
             lab.run(PSYCH101)
         for case in chosen:
-            yield repaint_row(lab, case, steps)
+            yield repaint_row(lab, case, steps, rounds)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--widgets", nargs="+", default=[], help="default: all")
     parser.add_argument("--steps", type=int, choices=range(1, 6), default=4, help="out, and as many back")
+    parser.add_argument("--rounds", type=int, default=2, help="turns that each of the two takes")
     given = parser.parse_args()
     chosen = [c for c in cases(given.widgets) if c.data == "default" or c.name in GROW_WITH_THE_EXAM]
     print_table(
         "Key press to repaint, median ms: the widget / an empty handler",
         ["Widget", "Data", "Control", "First repaint", "Last repaint, with any animation"],
-        rows(chosen, given.steps),
+        rows(chosen, given.steps, given.rounds),
     )
 
 
