@@ -9,10 +9,11 @@ import pandas as pd
 from mdtlab.curves import Chart, Curves
 from mdtlab.curves.prior import FINE_GRID
 from mdtlab.curves.scores import cell_edges, posterior_blocks
-from mdtlab.decision import DecisionModel, levels_from_cuts
+from mdtlab.decision import DecisionModel
 from mdtlab.decision.calibration import read_levels
-from mdtlab.decision.rules import as_decisions, cost_matrix, decide
-from mdtlab.errors import InputError, check_finite, listed
+from mdtlab.decision.levels import read_cuts
+from mdtlab.decision.rules import decisions
+from mdtlab.errors import InputError, listed
 from mdtlab.exam import Responses
 from mdtlab.summary import Summarised
 
@@ -40,9 +41,7 @@ class CurveLevels(Summarised):
 
     def classify(self, responses: Responses | None = None, costs: Any = None) -> pd.Series:
         """The level with the most posterior mass or, with costs[true][decided], the least expected cost."""
-        matrix = None if costs is None else cost_matrix(costs, self.states)
-        posterior = self.posterior(responses)
-        return as_decisions(decide(posterior.to_numpy(), matrix), self.states, posterior.index)
+        return decisions(self.posterior(responses), costs)
 
     def decision_model(self) -> DecisionModel:
         """P(response | level): each curve averaged over the examinees in the level.
@@ -87,8 +86,8 @@ def cut_curves(curves: Curves, cuts: Any, names: Any = None, chart: str = "expec
     >>> cut_curves(curves, [7.5]).classify([[1] * 13, [0] * 13]).tolist()
     ['pass', 'fail']
     """
-    states = levels_from_cuts(pd.Series([0.0]), cuts, names).cat.categories
-    return CurveLevels(curves.chart(chart), tuple(check_finite("cuts", cuts).ravel().tolist()), states)
+    bounds, states = read_cuts(cuts, names)
+    return CurveLevels(curves.chart(chart), tuple(bounds.tolist()), states)
 
 
 def learn_cuts(curves: Curves, responses: Responses, levels: Any = None) -> CurveLevels:

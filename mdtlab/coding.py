@@ -1,4 +1,4 @@
-"""Responses as category numbers, the form that the kernels work on."""
+"""Responses and levels as numbers, the form that the kernels work on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from mdtlab.errors import InputError, listed
-from mdtlab.exam import MAX_RESPONSES, Exam, Responses, is_unlabelled, refuse_infinities, score_table
+from mdtlab.exam import (
+    MAX_RESPONSES,
+    Exam,
+    Responses,
+    by_examinee,
+    is_unlabelled,
+    refuse_infinities,
+    score_table,
+)
 
 MISSING = -1
 MAX_CATEGORIES = 101  # enough for whole percentages
@@ -76,17 +84,24 @@ def encode(
 
 def _labelled(responses: Responses, items: pd.Index | None) -> _Table:
     """The checked scores and their labels, in the order of `items` if given."""
-    if type(responses) is np.ndarray and responses.ndim == 2 and responses.dtype.kind in "iuf":
-        # On a small array, building a DataFrame would take longer than all the arithmetic.
+    # Plain numbers need no more checks, which on a small exam would take longer than all the arithmetic.
+    if type(responses) is np.ndarray and _is_plain(responses):
         rows, columns = responses.shape
-        if 0 < responses.size <= MAX_RESPONSES and (items is None or len(items) == columns):
+        if items is None or len(items) == columns:
             return _Table(responses, pd.RangeIndex(rows), pd.RangeIndex(columns) if items is None else items)
-    table = score_table(responses)
+    # A DataFrame is checked once its items are picked out, so that its other columns may hold anything.
+    is_frame = isinstance(responses, pd.DataFrame) and responses.columns.is_unique
+    table: pd.DataFrame = responses if is_frame else score_table(responses)
     if items is not None and not table.columns.equals(items):
         # Columns named 0, 1, 2 look like an array's, but they are names if the model has 2, 0, 1.
         named = isinstance(responses, Exam | pd.DataFrame | pd.Series | Mapping)
         table = table[items] if named and set(items) == set(table.columns) else match_items(table, items)
-    return _Table(table.to_numpy(), table.index, table.columns)
+    scores = table.to_numpy()
+    return _Table(scores if _is_plain(scores) else score_table(table).to_numpy(), table.index, table.columns)
+
+
+def _is_plain(scores: np.ndarray) -> bool:
+    return scores.ndim == 2 and scores.dtype.kind in "biuf" and 0 < scores.size <= MAX_RESPONSES
 
 
 def match_items(table: pd.DataFrame, items: pd.Index) -> pd.DataFrame:
@@ -141,30 +156,36 @@ def _renumber(
 
 def _factorize(table: _Table) -> tuple[np.ndarray, np.ndarray]:
     """Codes (items × examinees) into one sorted list of the scores that may occur."""
-    scores = table.scores
+    codes = _small_whole_numbers(table.scores)
+    if codes is None:
+        refuse_infinities(pd.DataFrame(*table))
+        # Rounding makes 0.1 + 0.2 and 0.3 the same score.
+        positions, values = pd.factorize(table.scores.T.astype(float).round(6).ravel(), sort=True)
+        return positions.reshape(table.scores.T.shape), values
+    low, high = int(codes.view(np.uint8).min()), int(codes.max())  # unsigned, so that blanks come last
+    if 0 < low <= high:  # items scored from 1 would otherwise be renumbered one by one
+        codes -= (codes != MISSING) * np.int8(low)
+    return codes, np.arange(low, high + 1, dtype=float)
+
+
+def _small_whole_numbers(scores: np.ndarray) -> np.ndarray | None:
+    """The scores as their own codes (items × examinees), or None unless each is 0 to 127 or blank."""
     codes = np.empty(scores.shape[::-1], dtype=np.int8)
-    # Small whole numbers, the usual case, are their own codes. Blocks keep the work in the cache.
-    step = max(64, 65_536 // scores.shape[1])
+    step = max(64, 65_536 // scores.shape[1])  # examinees that fit the cache together
     for start in range(0, len(scores), step):
         block = scores[start : start + step]
-        if block.dtype.kind in "iu" and 0 <= np.bitwise_or.reduce(block, axis=None) < 128:
-            codes[:, start : start + step] = block.astype(np.int8).T
-            continue
-        with np.errstate(invalid="ignore"):
+        if block.dtype.kind != "f" and 0 <= np.bitwise_or.reduce(block, axis=None) < 128:
             small = block.astype(np.int8)
-        different = small != block
-        if small.min() < 0 or different.any():
-            blank = np.isnan(block)
-            if ((different | (small < 0)) != blank).any():
-                break
-            small[blank] = MISSING
+        else:
+            with np.errstate(invalid="ignore"):
+                small = block.astype(np.int8)
+            odd = (small != block) | (small < 0)
+            if odd.any():
+                if (odd != np.isnan(block)).any():
+                    return None
+                small |= odd * np.int8(MISSING)  # −1 has every bit set
         codes[:, start : start + step] = small.T
-    else:
-        return codes, np.arange(int(codes.max()) + 1, dtype=float)
-    refuse_infinities(pd.DataFrame(*table))
-    # Rounding makes 0.1 + 0.2 and 0.3 the same score.
-    positions, values = pd.factorize(scores.T.astype(float).round(6).ravel(), sort=True)
-    return positions.reshape(codes.shape), np.asarray(values)
+    return codes
 
 
 def _seen(codes: np.ndarray, n_values: int) -> np.ndarray:
@@ -185,3 +206,50 @@ def _categories(item: Any, given: np.ndarray, full_marks: float | None) -> np.nd
     # An item that everyone got right could have been got wrong, and the other way round.
     top = given[0] if given.any() else full_marks or 1.0
     return np.array(sorted([0.0, top]))
+
+
+def label_codes(values: Any, examinees: pd.Index, name: str) -> tuple[np.ndarray, pd.Index]:
+    """Levels or groups as codes 0, 1, … (−1 for a blank) and the labels that the codes stand for.
+
+    The labels are those that occur: sorted, or in the order of an ordered Categorical.
+
+    >>> codes, labels = label_codes(["b", " ", "a"], pd.RangeIndex(3), "levels")
+    >>> codes.tolist(), list(labels)
+    ([1, -1, 0], ['a', 'b'])
+    """
+    values = _lined_up(values, examinees, name)
+    codes, distinct = _distinct(values)
+    found = distinct.tolist()
+    labels = [label for label in found if str(label).strip()]
+    if getattr(values.dtype, "ordered", False):
+        labels = [label for label in values.dtype.categories.tolist() if label in labels]
+    else:
+        labels.sort(key=lambda label: (isinstance(label, str), label))
+    code_of = {label: code for code, label in enumerate(labels)}
+    new_code = np.array([code_of.get(label, -1) for label in found] + [-1])
+    return new_code[codes], pd.Index(labels)
+
+
+def _distinct(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    """`pd.factorize`, with quicker routes for small whole numbers and for NumPy's text."""
+    kind = values.dtype.kind if type(values) is np.ndarray else "O"
+    if kind in "biu" and 0 <= np.bitwise_or.reduce(values) < 1024:
+        numbers = values.astype(np.intp, copy=False)
+        occurs = np.bincount(numbers) > 0
+        return (occurs.cumsum() - 1)[numbers], occurs.nonzero()[0].astype(values.dtype)
+    if kind == "U":
+        found = np.unique(values[:256])  # usually all of them, and sorting the rest would be slow
+        codes = found.searchsorted(values)
+        if (found.take(codes, mode="clip") == values).all():
+            return codes, found
+    return pd.factorize(values)
+
+
+def _lined_up(values: Any, examinees: pd.Index, name: str) -> Any:
+    """`by_examinee` as an array. Values that are already in order are spared the building of a Series."""
+    if isinstance(values, list):
+        values = np.array(values, dtype=object)
+    if type(values) is np.ndarray and values.shape == examinees.shape and values.dtype.kind in "biufUO":
+        return values
+    in_order = isinstance(values, pd.Series) and values.index.equals(examinees)
+    return (values if in_order else by_examinee(values, examinees, name)).array

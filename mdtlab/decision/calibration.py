@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from mdtlab import kernel
-from mdtlab.coding import Coded, encode
+from mdtlab.coding import Coded, encode, label_codes
 from mdtlab.decision.by_hand import is_category, read_categories
 from mdtlab.decision.model import DecisionModel, floored_log
 from mdtlab.errors import InputError, check_finite, check_number, listed
-from mdtlab.exam import Exam, Responses, label_codes, positions_of
+from mdtlab.exam import Exam, Responses, positions_of
 
 MAX_STATES = 101
 
@@ -46,7 +46,7 @@ class Sample(NamedTuple):
         coded, sizes = self.coded, self.sizes
         table = smooth(self.counts(), coded, pseudocount)
         prior = sizes / sizes.sum()
-        return DecisionModel._unchecked(table, prior, coded.categories, coded.items, self.states, pseudocount)
+        return DecisionModel.unchecked(table, prior, coded.categories, coded.items, self.states, pseudocount)
 
     def left_out_log_likelihood(self, pseudocount: float, shown: Coded | None = None) -> np.ndarray:
         """log P(z | m_k), examinees × states, each row from a calibration on all the other examinees.
@@ -72,6 +72,9 @@ def calibrate(
     P(m_k) is the sample share. α = 0 is Rudner's estimator. Examinees with a blank level are not counted,
     and `levels` may be left out for an Exam that has them. `categories` declares scores that are possible
     though nobody here got them: one list for all items, or {item: list}.
+
+    The states are the levels that somebody has: sorted, or in the order of an ordered Categorical. A category
+    that nobody is in is no state, since nothing shows how its examinees answer.
 
     >>> calibrate([[1], [1], [0], [1]], ["pass", "pass", "fail", "fail"], pseudocount=1).p_right
        fail  pass
@@ -117,10 +120,6 @@ def read_levels(responses: Responses, levels: Any, examinees: pd.Index) -> tuple
             "These responses have no levels. Pass levels, one for each examinee, or make some with "
             "levels_from_cuts. To calibrate without any, use latent_classes."
         )
-    plain = type(levels) is np.ndarray and levels.shape == examinees.shape and levels.dtype == np.intp
-    if plain and 0 <= np.bitwise_or.reduce(levels) < 1024:  # small whole numbers need no hashing
-        occurs = np.bincount(levels) > 0
-        return (occurs.cumsum() - 1)[levels], pd.Index(occurs.nonzero()[0])
     return label_codes(levels, examinees, "levels")
 
 

@@ -79,15 +79,13 @@ def latent_classes(
     ]
     best = _em(coded, max(runs, key=lambda run: run.objective), pseudocount, 1e-10)
 
-    def model(order: Any) -> DecisionModel:
-        return DecisionModel._unchecked(
-            best.table[:, :, order], best.prior[order], coded.categories, coded.items, states
-        )
-
-    ordered = model(np.argsort(model(slice(None)).expected_scores.sum().to_numpy(), kind="stable"))
-    log_likelihood = float(
-        kernel.posterior(coded, floored_log(best.table), kernel.log_of(best.prior))[1].sum()
+    model = DecisionModel.unchecked(best.table, best.prior, coded.categories, coded.items, states)
+    order = np.argsort(model.expected_scores.sum().to_numpy(), kind="stable")
+    ordered = DecisionModel.unchecked(
+        best.table[:, :, order], best.prior[order], coded.categories, coded.items, states
     )
+    _, log_marginal = kernel.posterior(coded, floored_log(best.table), kernel.log_of(best.prior))
+    log_likelihood = float(log_marginal.sum())
     bic = float(-2 * log_likelihood + n_parameters * np.log(n_examinees))
     return LatentClasses(ordered, log_likelihood, bic, best.converged)
 
@@ -118,10 +116,12 @@ def _em(coded: Coded, start: _Fit, pseudocount: float, tolerance: float) -> _Fit
     for _ in range(MAX_CYCLES):
         once, _ = step(now)
         twice, objective = step(once)
-        converged, last = objective - last < tolerance * len(coded.codes), objective
-        change, bend, before, now = once - now, twice - 2 * once + now, now, twice
+        converged = objective - last < tolerance * len(coded.codes)
+        before, now, last = now, twice, objective
         if converged:
             break
+        # Leap along the parabola through the three points, less far if a probability would go below 0.
+        change, bend = once - before, twice - 2 * once + before
         stride = np.clip(np.linalg.norm(change) / (np.linalg.norm(bend) + 1e-300), 1, 100)
         for length in (stride, (1 + stride) / 2, (3 + stride) / 4):
             leap = before + 2 * length * change + length**2 * bend

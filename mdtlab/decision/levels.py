@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mdtlab.coding import label_codes
 from mdtlab.decision.by_hand import names_of
 from mdtlab.errors import InputError, check_choice, check_finite, listed
-from mdtlab.exam import Exam, Responses, as_exam, label_codes
+from mdtlab.exam import Exam, Responses, as_exam
 
 
 def cut_table(responses: Responses, cuts: Any, names: Any = None, percent: bool = False) -> pd.DataFrame:
@@ -21,14 +22,15 @@ def cut_table(responses: Responses, cuts: Any, names: Any = None, percent: bool 
     """
     exam = as_exam(responses)
     full_marks = exam.scores.max().where(lambda best: best > 0, 1.0)
-    if exam.max_points is not None:
-        full_marks = exam.max_points.reindex(exam.items).fillna(full_marks)
     # An item that nobody has a score for is no part of the exam, unless its marks are stated.
-    stated = False if exam.max_points is None else exam.max_points.reindex(exam.items).notna()
-    full_marks = full_marks.astype(float) * (exam.scores.notna().any() | stated)
+    in_exam = exam.scores.notna().any()
+    if exam.max_points is not None:
+        stated = exam.max_points.reindex(exam.items)
+        full_marks, in_exam = stated.fillna(full_marks), in_exam | stated.notna()
+    full_marks = full_marks.astype(float) * in_exam
     top, possible = 100 if percent else full_marks.sum(), exam.scores.notna().astype(float) @ full_marks
     total = (exam.totals / possible.where(possible > 0) * top).round(9)
-    bounds = _read_cuts(cuts)
+    bounds, names = read_cuts(cuts, names)
     if bounds[-1] > top:
         raise InputError(
             f"The cut score {bounds[-1]:g} is above the full marks of {top:g}. "
@@ -57,7 +59,7 @@ def levels_from_cuts(responses: Responses, cuts: Any, names: Any = None, percent
         if percent:
             raise InputError("A Series of scores has no full marks. Give the cuts on its own scale.")
         scores = Exam(responses.to_frame("score")).scores["score"]
-        return _cut(scores, _read_cuts(cuts), names)
+        return _cut(scores, *read_cuts(cuts, names))
     table = cut_table(responses, cuts, names, percent)
     blank, fewer = table["level"].isna(), table["items"] < table["items"].max()
     if blank.any() or fewer.any():
@@ -95,18 +97,19 @@ def merged_states(states: pd.Index, groups: Mapping[Any, Any]) -> tuple[np.ndarr
     return pd.factorize(pd.Index([new_name.get(state, state) for state in states]))
 
 
-def _read_cuts(cuts: Any) -> np.ndarray:
+def read_cuts(cuts: Any, names: Any) -> tuple[np.ndarray, pd.Index]:
+    """The cut scores, checked, and the names of the levels that they make."""
     bounds = np.atleast_1d(check_finite("cuts", cuts))
     if bounds.ndim != 1 or not bounds.size or (np.diff(bounds) <= 0).any():
         raise InputError(f"cuts is {cuts!r}. Give one or more different cut scores, from low to high.")
-    return bounds
-
-
-def _cut(scores: pd.Series, bounds: np.ndarray, names: Any) -> pd.Series:
     if names is None:
         names = ["fail", "pass"] if len(bounds) == 1 else list(range(1, len(bounds) + 2))
     names = names_of(names, "names of the levels")
     if len(names) != len(bounds) + 1:
         raise InputError(f"The cuts make {len(bounds) + 1} levels but {len(names)} are named. Name each one.")
+    return bounds, names
+
+
+def _cut(scores: pd.Series, bounds: np.ndarray, names: pd.Index) -> pd.Series:
     codes = np.where(scores.isna(), -1, np.searchsorted(bounds, scores + 1e-9, side="right"))
     return pd.Series(pd.Categorical.from_codes(codes, names, ordered=True), scores.index, name="level")

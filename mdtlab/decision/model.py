@@ -13,7 +13,7 @@ from scipy.special import softmax
 from mdtlab import kernel
 from mdtlab.coding import MISSING, Coded, encode
 from mdtlab.decision import by_hand
-from mdtlab.decision.rules import as_decisions, cost_matrix, decide
+from mdtlab.decision.rules import cost_matrix, decisions
 from mdtlab.errors import InputError, check_choice, listed
 from mdtlab.exam import Exam, Responses, positions_of
 from mdtlab.simulate import seeded_generator
@@ -91,26 +91,8 @@ class DecisionModel(Summarised):
             raise InputError(f"The only state is {listed(states)}. A decision needs two or more.")
         categories = by_hand.read_categories(categories, items)
         table = by_hand.read_table(table, categories, items, states)
-        return cls._unchecked(
-            table, by_hand.read_priors(priors, states), categories, items, states, pseudocount
-        )
-
-    @classmethod
-    def _unchecked(
-        cls,
-        table: np.ndarray,
-        prior: np.ndarray,
-        categories: Sequence[np.ndarray],
-        items: pd.Index,
-        states: pd.Index,
-        pseudocount: float | None = None,
-    ) -> "DecisionModel":
-        model = object.__new__(cls)
-        vars(model).update(
-            table=frozen(table), prior=frozen(prior), categories=tuple(map(frozen, categories))
-        )
-        vars(model).update(items=items, states=states, pseudocount=pseudocount)
-        return model
+        prior = by_hand.read_priors(priors, states)
+        return cls.unchecked(table, prior, categories, items, states, pseudocount)
 
     @property
     def priors(self) -> pd.Series:
@@ -174,9 +156,7 @@ class DecisionModel(Summarised):
         """
         check_choice("rule", rule, ["map", "ml"])
         model = self.with_priors([1 / len(self.states)] * len(self.states)) if rule == "ml" else self
-        matrix = None if costs is None else cost_matrix(costs, self.states)
-        posterior = model.posterior(responses)
-        return as_decisions(decide(posterior.to_numpy(), matrix), self.states, posterior.index)
+        return decisions(model.posterior(responses), costs)
 
     def cost_table(self, costs: Any = None) -> pd.DataFrame:
         """The costs as this model reads them: true states × decisions."""
@@ -195,39 +175,57 @@ class DecisionModel(Summarised):
         """One examinee's posterior at the start (row "prior") and after each item, answered or not."""
         coded = self.encode_one(response)
         report_impossible(self.bayes(coded)[1], coded.examinees)
-        steps = np.vstack(
-            [kernel.log_of(self.prior), self.evidence(np.arange(len(self.items)), coded.codes[0])]
-        )
+        evidence = self.evidence(np.arange(len(self.items)), coded.codes[0])
+        steps = np.vstack([kernel.log_of(self.prior), evidence])
         return pd.DataFrame(softmax(steps.cumsum(axis=0), axis=1), ["prior", *self.items], self.states)
 
     def select(self, items: Sequence[Hashable] | pd.Index) -> "DecisionModel":
         """The model of some items only, chosen by name."""
         chosen = positions_of(items, self.items)
-        names, categories = (
-            by_hand.names_of(self.items[chosen], "items"),
-            [self.categories[i] for i in chosen],
-        )
+        names = by_hand.names_of(self.items[chosen], "items")
+        categories = [self.categories[i] for i in chosen]
         table = self.table[chosen, : max(map(len, categories))]
-        return self._unchecked(table, self.prior, categories, names, self.states, self.pseudocount)
+        return self.unchecked(table, self.prior, categories, names, self.states, self.pseudocount)
 
     def with_priors(self, priors: Any) -> "DecisionModel":
         """The same items for a population with other shares."""
         prior = by_hand.read_priors(priors, self.states)
-        return self._unchecked(self.table, prior, self.categories, self.items, self.states, self.pseudocount)
+        return self.unchecked(self.table, prior, self.categories, self.items, self.states, self.pseudocount)
 
     def simulate(self, n_examinees: int = 1000, seed: int = 0) -> Exam:
         """Examinees drawn from the model itself. The exam's `levels` are their true states."""
         coded, truth = self.draw(n_examinees, seed)
         scores = [values[codes] for values, codes in zip(self.categories, coded.codes.T, strict=True)]
+        levels = pd.Categorical.from_codes(truth, self.states, ordered=True)
         return Exam(
             pd.DataFrame(np.transpose(scores), coded.examinees, self.items),
             name="Examinees simulated from a decision model",
-            levels=pd.Series(
-                pd.Categorical.from_codes(truth, self.states, True), coded.examinees, name="level"
-            ),
+            levels=pd.Series(levels, coded.examinees, name="level"),
         )
 
     # The rest works on arrays, for the other modules of the package.
+
+    @classmethod
+    def unchecked(
+        cls,
+        table: np.ndarray,
+        prior: np.ndarray,
+        categories: Sequence[np.ndarray],
+        items: pd.Index,
+        states: pd.Index,
+        pseudocount: float | None = None,
+    ) -> "DecisionModel":
+        """`from_table`, for fields that are known to be right."""
+        model = object.__new__(cls)  # `__init__` is for models typed in by hand
+        vars(model).update(
+            table=frozen(table),
+            prior=frozen(prior),
+            categories=tuple(map(frozen, categories)),
+            items=items,
+            states=states,
+            pseudocount=pseudocount,
+        )
+        return model
 
     def encode(self, responses: Responses) -> Coded:
         """The responses as category numbers, in this model's order of items."""

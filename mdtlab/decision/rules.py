@@ -41,15 +41,11 @@ def cost_matrix(costs: Any, states: pd.Index) -> np.ndarray:
         if numbered and not isinstance(costs.columns, pd.RangeIndex):
             raise InputError(f"The rows of costs have no names. Index them by true state: {listed(states)}.")
         costs = costs.to_numpy() if numbered and costs.index.equals(costs.columns) else costs.T
-    rows = zip(states, in_order(costs, states, "costs"), strict=True)
-    return np.array(
-        [
-            numbers_for(
-                {true: 0, **row} if isinstance(row, Mapping) else row, states, f"costs[{listed([true])}]"
-            )
-            for true, row in rows
-        ]
-    )
+    rows = []
+    for true, row in zip(states, in_order(costs, states, "costs"), strict=True):
+        filled = {true: 0, **row} if isinstance(row, Mapping) else row
+        rows.append(numbers_for(filled, states, f"costs[{listed([true])}]"))
+    return np.array(rows)
 
 
 def decide(posterior: np.ndarray, costs: np.ndarray | None = None) -> np.ndarray:
@@ -63,6 +59,13 @@ def rescaled(costs: np.ndarray) -> np.ndarray:
     """Costs that lead to the same decisions, on a scale where TIE is small whatever their unit and spread."""
     regret = costs - costs.min(axis=1, keepdims=True)
     return regret / regret[regret > 0].min() if regret.any() else regret
+
+
+def decisions(posterior: pd.DataFrame, costs: Any = None) -> pd.Series:
+    """`decide`, for labelled posteriors and costs[true][decided] as people type them."""
+    states = posterior.columns
+    matrix = None if costs is None else cost_matrix(costs, states)
+    return as_decisions(decide(posterior.to_numpy(), matrix), states, posterior.index)
 
 
 def as_decisions(codes: np.ndarray, states: pd.Index, examinees: pd.Index) -> pd.Series:

@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from mdtlab import kernel
+from mdtlab.coding import label_codes
 from mdtlab.decision.calibration import Sample, check_pseudocount, labelled_sample, smooth
 from mdtlab.decision.evaluation import Evaluation, held_out
 from mdtlab.decision.levels import merged_states
@@ -17,7 +18,7 @@ from mdtlab.decision.model import LOG_ZERO, DecisionModel, floored_log
 from mdtlab.decision.rules import cost_matrix, decide
 from mdtlab.decision.shares import corrected_shares
 from mdtlab.errors import InputError, check_whole, listed
-from mdtlab.exam import Responses, label_codes
+from mdtlab.exam import Responses
 from mdtlab.summary import Summarised
 
 SIZES = (25, 50, 100, 200, 500, 1000, 2000)

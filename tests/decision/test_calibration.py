@@ -98,6 +98,31 @@ def test_states_are_sorted_or_follow_an_ordered_categorical():
     assert list(calibrate(scores, pd.Categorical(LEVELS, ["low", "high"], True)).states) == ["low", "high"]
 
 
+def test_a_category_that_nobody_is_in_is_no_state():
+    levels = pd.Categorical(LEVELS, ["low", "middle", "high"], ordered=True)
+    assert calibrate([[0], [0], [0], [1]], levels).priors.to_dict() == {"low": 0.5, "high": 0.5}
+
+
+@pytest.mark.parametrize("form", [list, tuple, np.array, pd.Series, pd.Categorical])
+@pytest.mark.parametrize("names", [(7, 2), (5000, -1), (1.5, 0.5), (True, False), ("pass", "fail")])
+def test_levels_of_any_type_with_one_that_comes_late(names, form):
+    common, rare = names
+    model = calibrate([[1]] * 399 + [[0]], form([common] * 399 + [rare]), pseudocount=0)
+    assert [repr(state) for state in model.states.tolist()] == [repr(rare), repr(common)]
+    assert_allclose(model.prior, [1 / 400, 399 / 400])
+    assert_allclose(model.p_right, [[0, 1]])
+
+
+def test_columns_that_are_not_items_of_the_model_may_hold_anything():
+    model, scores = calibrate(EXAM), EXAM.scores.assign(name="Ada", sat=pd.Timestamp("2003-04-01"))
+    assert model.posterior(scores).equals(model.posterior(EXAM))
+
+
+def test_scores_counted_from_one_keep_their_blanks():
+    model = calibrate([[1, 2], [np.nan, 3], [2, np.nan], [2, 3]], LEVELS, pseudocount=0)
+    assert model.expected_scores.to_dict("list") == {"high": [2, 3], "low": [1, 2.5]}
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
