@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 import mdtlab
 from benchmarks.common import print_table
@@ -133,17 +132,16 @@ def long_exams() -> dict[str, Exam]:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        stand_in, matura = simulate.maryland_stand_in(), downloaded(datasets.czmatura)
-        matura = None if matura is None else with_paper_shares(matura)
-        print_study(stand_in, matura)
-        print_table(
-            f"Level shares: largest error in points, 1,000 calibration examinees, {SHARE_REPEATS} repeats",
-            ["Exam", "The group has", "Counted", "Corrected", "Ratio", "Coverage of 95% intervals"],
-            share_rows(stand_in, matura),
-        )
-        print_table(
-            f"Adaptive tests on 100 items: a quarter of the examinees held out, {SPLITS} splits",
-            ["Exam", "Test", "Full test's accuracy", "Accuracy", "Mean items"],
-            adaptive_rows(long_exams()),
-        )
+    stand_in, matura = simulate.maryland_stand_in(), downloaded(datasets.czmatura)
+    matura = None if matura is None else with_paper_shares(matura)
+    print_study(stand_in, matura)
+    print_table(
+        f"Level shares: largest error in points, 1,000 calibration examinees, {SHARE_REPEATS} repeats",
+        ["Exam", "The group has", "Counted", "Corrected", "Ratio", "Coverage of 95% intervals"],
+        share_rows(stand_in, matura),
+    )
+    print_table(
+        f"Adaptive tests on 100 items: a quarter of the examinees held out, {SPLITS} splits",
+        ["Exam", "Test", "Full test's accuracy", "Accuracy", "Mean items"],
+        adaptive_rows(long_exams()),
+    )

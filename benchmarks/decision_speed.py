@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.naive_bayes import CategoricalNB
-from threadpoolctl import threadpool_limits
 
 import mdtlab
 from benchmarks.common import print_table, side_by_side
@@ -92,15 +91,14 @@ def feature_rows() -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        print_table(
-            "`calibrate` plus `posterior`, and how many times faster than `CategoricalNB`",
-            ["Examinees × items", "Integer array", "Float array", "DataFrame", "DataFrame, text levels"],
-            classification_rows(),
-        )
-        print_table(
-            "`calibration_study`, 700 rounds",
-            ["Simulated exam", "mdtlab (s)", "scikit-learn loop (s)", "Faster"],
-            study_rows(),
-        )
-        print_table("The rest of decision theory", ["Call", "ms"], feature_rows())
+    print_table(
+        "`calibrate` plus `posterior`, and how many times faster than `CategoricalNB`",
+        ["Examinees × items", "Integer array", "Float array", "DataFrame", "DataFrame, text levels"],
+        classification_rows(),
+    )
+    print_table(
+        "`calibration_study`, 700 rounds",
+        ["Simulated exam", "mdtlab (s)", "scikit-learn loop (s)", "Faster"],
+        study_rows(),
+    )
+    print_table("The rest of decision theory", ["Call", "ms"], feature_rows())

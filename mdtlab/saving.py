@@ -32,13 +32,11 @@ def load(path: FilePath) -> Any:
     """The DecisionModel, Curves or CurveLevels that `save` wrote, with the same numbers."""
     try:
         with expanded(path).open("rb") as file:
-            too_large = file.seek(0, 2) > MAX_BYTES
-            file.seek(0)
-            content = b"" if too_large else file.read()
+            content = file.read(MAX_BYTES + 1)
     except (OSError, TypeError, ValueError) as error:
         cause = getattr(error, "strerror", "this is not a path")
         raise InputError(f"Could not read {path!s:.200}: {cause}. Give the path of a saved file.") from error
-    if too_large:
+    if len(content) > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB. Give a file that mdtlab.save wrote.")
     return from_json(content, str(path))
 
@@ -158,8 +156,7 @@ def _write_levels(levels: CurveLevels) -> dict[str, Any]:
 def _read_levels(fields: dict[str, Any]) -> CurveLevels:
     states = _read_index(fields, "states")
     cuts = _numbers(fields, "cuts", len(states) - 1)
-    checked = cut_curves(_read_curves(fields), cuts, states, _field(fields, "chart", str))
-    return CurveLevels(checked.chart, checked.cuts, states)
+    return cut_curves(_read_curves(fields), cuts, states, _field(fields, "chart", str))
 
 
 _KINDS: dict[str, tuple[type, Any, Any]] = {

@@ -54,7 +54,9 @@ def mastery_exam(
     curves = _right_wrong("2pl", n_items, rng)
 
     def table(state: Any) -> np.ndarray:
-        return curves(np.linspace(-0.7, 0.7, len(priors))[np.asarray(state) - 1])
+        if not np.isin(state, range(1, len(priors) + 1)).all():
+            raise InputError(f"A mastery exam has no θ. Give states from 1 to {len(priors)}.")
+        return curves(np.linspace(-0.7, 0.7, len(priors))[np.asarray(state, dtype=int) - 1])
 
     states = 1 + rng.choice(len(priors), n_examinees, p=priors / priors.sum())
     drawn = _draw("Simulated mastery exam", states, table, rng)

@@ -114,6 +114,12 @@ def test_the_stand_in_has_the_papers_size_and_shares():
     np.testing.assert_allclose(shares, [0.192, 0.554, 0.224, 0.018, 0.012], atol=0.001)
 
 
+@pytest.mark.parametrize("state", [0, -1, 1.5, 3])
+def test_a_mastery_exam_has_probabilities_only_for_its_states(state):
+    with pytest.raises(InputError, match="states from 1 to 2"):
+        simulate.mastery_exam(10, 3).probability([state])
+
+
 def test_simulators_refuse_bad_sizes():
     with pytest.raises(InputError, match="n_items is 0"):
         simulate.curve_exam(10, 0)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,6 +20,15 @@ from mdtlab.exam import Responses, positions_of
 from mdtlab.summary import Summarised
 
 REASONS = np.array(["", "bound reached", "item limit", "no items left"], dtype=object)
+RUNNING, BOUND_REACHED, ITEM_LIMIT, NO_ITEMS_LEFT = range(len(REASONS))
+
+
+class _Verdict(NamedTuple):
+    """Where some examinees' tests stand."""
+
+    posterior: np.ndarray  # examinees × states
+    decided: np.ndarray  # the decision if the test ended now
+    reason: np.ndarray  # why it does end, as a position in REASONS
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -63,9 +72,8 @@ class AdaptiveTest(Summarised):
                     f"wald is {self.wald!r}. Give two error rates above 0 that sum to less than 1."
                 )
             object.__setattr__(self, "wald", tuple(rates.tolist()))
-        object.__setattr__(
-            self, "_criteria", Criteria(self.model, cost_matrix(self.costs, self.model.states))
-        )
+        criteria = Criteria(self.model, cost_matrix(self.costs, self.model.states))
+        object.__setattr__(self, "_criteria", criteria)
 
     @property
     def log_ratio_bounds(self) -> tuple[float, float] | None:
@@ -124,11 +132,10 @@ class AdaptiveTest(Summarised):
         active, decided, reason = np.arange(len(codes)), np.zeros(len(codes), int), np.zeros(len(codes), int)
         n_free = free.sum(axis=1)
         for n_asked in range(codes.shape[1] + 1):
-            posterior, decided[active], why = self._judge(
-                log_likelihood[active], n_asked, n_free[active] - n_asked
-            )
-            reason[active] = why
-            active, posterior = active[why == 0], posterior[why == 0]
+            verdict = self._judge(log_likelihood[active], n_asked, n_free[active] - n_asked)
+            decided[active], reason[active] = verdict.decided, verdict.reason
+            running = verdict.reason == RUNNING
+            active, posterior = active[running], verdict.posterior[running]
             if not active.size:
                 break
             asked[active, n_asked] = item = self._choose(posterior, free[active])
@@ -137,12 +144,12 @@ class AdaptiveTest(Summarised):
         return asked, log_likelihood, decided, reason
 
     def _choose(self, posterior: np.ndarray, free: np.ndarray) -> np.ndarray:
-        return (
-            free.argmax(axis=1) if self.rule == "order" else self._criteria.choose(self.rule, posterior, free)
-        )
+        if self.rule == "order":
+            return free.argmax(axis=1)
+        return self._criteria.choose(self.rule, posterior, free)
 
-    def _judge(self, log_likelihood: np.ndarray, n_asked: int, n_left: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The posteriors, the decisions if the tests ended now, and why they do (a position in REASONS)."""
+    def _judge(self, log_likelihood: np.ndarray, n_asked: int, n_left: np.ndarray) -> _Verdict:
+        """Apply the stopping rule."""
         prior = self.model.prior
         posterior = softmax(np.asfortranarray(log_likelihood) + kernel.log_of(prior), axis=1)
         decided = decide(posterior, self._criteria.costs)
@@ -157,19 +164,15 @@ class AdaptiveTest(Summarised):
             needed = np.select([np.arange(len(prior)) < leader, np.arange(len(prior)) > leader], [high, -low])
             clear = (live.max(axis=1, keepdims=True) - live >= needed - TIE).all(axis=1)
             decided = np.where(clear, leader[:, 0], decided)
-        reason = np.where(n_left == 0, 3, 2 * (self.max_items is not None and n_asked >= self.max_items))
-        return posterior, decided, np.where(clear & (n_asked >= self.min_items), 1, reason)
+        at_limit = self.max_items is not None and n_asked >= self.max_items
+        reason = np.where(n_left == 0, NO_ITEMS_LEFT, ITEM_LIMIT if at_limit else RUNNING)
+        reason[clear & (n_asked >= self.min_items)] = BOUND_REACHED
+        return _Verdict(posterior, decided, reason)
 
     def _summary(self) -> tuple[str, pd.DataFrame | None]:
-        stop = (
-            f"posterior {self.threshold:g}"
-            if self.wald is None
-            else f"Wald's bounds for (α, β) = {self.wald}"
-        )
-        return (
-            f"Adaptive test from {len(self.model.items):,} items, chosen by {self.rule}, until {stop}.",
-            None,
-        )
+        stop = f"Wald's bounds for (α, β) = {self.wald}" if self.wald else f"posterior {self.threshold:g}"
+        n_items = len(self.model.items)
+        return f"Adaptive test from {n_items:,} items, chosen by {self.rule}, until {stop}.", None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -229,17 +232,17 @@ class Step(Summarised):
     @property
     def posterior(self) -> pd.Series:
         """P(m_k | the answers so far)."""
-        return pd.Series(self._verdict[0][0], self.test.model.states, name="posterior", copy=True)
+        return pd.Series(self._verdict.posterior[0], self.test.model.states, name="posterior", copy=True)
 
     @property
     def decision(self) -> Any:
         """The decision if the test ended now."""
-        return self.test.model.states.tolist()[self._verdict[1][0]]
+        return self.test.model.states.tolist()[self._verdict.decided[0]]
 
     @property
     def reason(self) -> str:
         """Why the test is over: "bound reached", "item limit" or "no items left". Empty until then."""
-        return REASONS[self._verdict[2][0]]
+        return REASONS[self._verdict.reason[0]]
 
     @property
     def done(self) -> bool:
@@ -250,12 +253,13 @@ class Step(Summarised):
         """The item that the rule picks, or None when the test is over."""
         if self.done:
             return None
-        return self.test.model.items.tolist()[self.test._choose(self._verdict[0], self._free[None])[0]]
+        position = self.test._choose(self._verdict.posterior, self._free[None])[0]
+        return self.test.model.items.tolist()[position]
 
     @property
     def candidates(self) -> pd.DataFrame:
         """Each remaining item's expected fall in entropy, expected cost and separation, and `chosen`."""
-        values = {rule: getattr(self.test._criteria, rule)(self._verdict[0])[0] for rule in RULES}
+        values = {rule: getattr(self.test._criteria, rule)(self._verdict.posterior)[0] for rule in RULES}
         items = self.test.model.items
         return pd.DataFrame({**values, "chosen": items.isin([self.next_item])}, items)[self._free]
 
@@ -266,12 +270,11 @@ class Step(Summarised):
     @cached_property
     def _log_likelihoods(self) -> np.ndarray:
         # A first step without a response adds nothing, and stands for the start.
-        return self.test.model.evidence(
-            np.array([0, *self._asked]), np.array([MISSING, *self._codes])
-        ).cumsum(axis=0)
+        items, codes = np.array([0, *self._asked]), np.array([MISSING, *self._codes])
+        return self.test.model.evidence(items, codes).cumsum(axis=0)
 
     @cached_property
-    def _verdict(self) -> tuple[np.ndarray, ...]:
+    def _verdict(self) -> _Verdict:
         return self.test._judge(self._log_likelihoods[-1:], self.n_items, self._free.sum(keepdims=True))
 
     def _summary(self) -> tuple[str, pd.DataFrame | None]:

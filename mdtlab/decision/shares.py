@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import nnls
 from scipy.special import log_softmax, softmax
 
 from mdtlab import kernel
@@ -161,15 +162,12 @@ def _noise(posterior: np.ndarray, k: int, n_in_group: float, rng: np.random.Gene
     slip = corner[np.argmax(mean - 2 * corner[k])] - corner[k]
     deviations = np.vstack([posterior - mean, slip])
     root = np.linalg.qr(deviations, mode="r") * np.sqrt(1 / n + 1 / max(n_in_group, 1))
-    return (
-        rng.standard_normal((DRAWS, len(root))) @ root / np.sqrt(rng.chisquare(n, (DRAWS, 1)))
-    )  # Student's t
+    normal = rng.standard_normal((DRAWS, len(root))) @ root
+    return normal / np.sqrt(rng.chisquare(n, (DRAWS, 1)))  # Student's t
 
 
 def _solve(means: np.ndarray, target: np.ndarray) -> np.ndarray:
     """For each matrix M of `means`, the shares π ≥ 0 with Σ π = 1 that bring π M closest to `target`."""
-    from scipy.optimize import nnls
-
     # With Σ π = 1 the misfit is π (M − target), so scaling the solution afterwards is exact.
     misfits = np.concatenate([means - target, np.ones((*means.shape[:2], 1))], axis=2).swapaxes(1, 2)
     goal = np.eye(len(target) + 1)[-1]
