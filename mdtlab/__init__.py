@@ -3,6 +3,9 @@
 The widgets are in `mdtlab.widgets`, so that importing `mdtlab` loads nothing of Jupyter.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from mdtlab import datasets, simulate
 from mdtlab.analysis import Analysis, analyse
 from mdtlab.bridge import CurveLevels, cut_curves, learn_cuts
@@ -38,9 +41,14 @@ from mdtlab.decision import (
 )
 from mdtlab.errors import InputError
 from mdtlab.exam import Exam
-from mdtlab.files.reading import read_exam
-from mdtlab.saving import load, save
 from mdtlab.screening import screen_items
+
+if TYPE_CHECKING:
+    from mdtlab.files.reading import read_exam
+    from mdtlab.saving import load, save
+
+# Reading and writing files is half of the package's import time, and most lessons do neither.
+_ON_FIRST_USE = {"read_exam": "mdtlab.files.reading", "load": "mdtlab.saving", "save": "mdtlab.saving"}
 
 __all__ = [
     "AdaptiveTest",
@@ -83,3 +91,13 @@ __all__ = [
     "simulate",
     "three_pl",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'mdtlab' has no attribute {name!r}")
+    return getattr(import_module(_ON_FIRST_USE[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_ON_FIRST_USE]
