@@ -31,14 +31,20 @@ def read_delimited(data: bytes, encoding: str | None) -> Sheet:
         raise InputError("The file is neither text nor an xlsx workbook. Save the table as CSV or xlsx.")
     if not text or text.isspace():
         return Sheet([], np.arange(0))
-    # The sample is 20 rows without their quoted text, which may run over many lines.
-    rows = re.sub('"[^"]*"', "x", text[:300_000]).strip().splitlines()[:20]
-    dialect = Detector().detect("\n".join(rows)[-20_000:], delimiters=list("\t;|,"))
+    dialect = Detector().detect(_sample(text), delimiters=list("\t;|,"))
     sheet = _sheet(text, (dialect and dialect.delimiter) or ",")
     if not (decoded.original_encoding or "utf").startswith("utf"):
         guess = "Western European" if decoded.original_encoding == "cp1252" else decoded.original_encoding
         sheet.notes.append(f"The text was taken as {guess}. If names look wrong, give encoding=.")
     return sheet
+
+
+def _sample(text: str) -> str:
+    """The rows that show the separator, without their quoted text, which may run over many lines."""
+    rows = re.sub('"[^"]*"', "x", text[:300_000]).strip().splitlines()[:20]
+    if len(rows) == 20 and min(map(len, rows[-4:])) > 80:  # wide rows are slow to examine, and say more
+        rows = rows[-4:]
+    return "\n".join(rows)[-20_000:]
 
 
 def _sheet(text: str, separator: str) -> Sheet:
@@ -98,15 +104,18 @@ def _columns(data: bytes, separator: str, head: list[tuple[str, ...]]) -> list[C
 
     below = [set(cells[HEAD // 2 :]) for cells in head]
     longest = [max(map(len, texts)) if 0 < len(texts) < 50 else 8 for texts in below]
-    types = {i: "S4" if n < 4 else "S8" if n < 8 else "O" for i, n in enumerate(longest)}
+    types = {i: np.dtype("S4" if n < 4 else "S8" if n < 8 else "O") for i, n in enumerate(longest)}
     table = parse(types)
-    columns = {i: Cells.of(table[i]) if t == "O" else _few(table[i], t, head[i]) for i, t in types.items()}
-    longer = [i for i, column in columns.items() if column is None]
-    table = parse(dict.fromkeys(longer, object), usecols=longer, low_memory=False) if longer else table
-    return [column or Cells.of(table[i]) for i, column in columns.items()]
+    columns = [
+        Cells.of(cells) if types[i].kind == "O" else _few(cells, types[i], head[i])
+        for i, cells in table.items()
+    ]
+    if longer := [i for i, column in enumerate(columns) if column is None]:
+        table = parse(dict.fromkeys(longer, object), usecols=longer, low_memory=False)
+    return [column or Cells.of(table[i]) for i, column in enumerate(columns)]
 
 
-def _few(cells: pd.Series, dtype: str, head: tuple[str, ...]) -> Cells | None:
+def _few(cells: pd.Series, dtype: np.dtype, head: tuple[str, ...]) -> Cells | None:
     """A column from its head and its cells' first bytes. None if one may be longer, or they are many."""
     head = head[: HEAD // 2]
     packed = np.ascontiguousarray(cells.to_numpy()[len(head) :], dtype=dtype)

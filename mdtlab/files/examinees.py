@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mdtlab.errors import InputError, listed
-from mdtlab.files.sheet import Column, Layout, Sheet, is_nothing
+from mdtlab.files.sheet import Column, Layout, Sheet
+from mdtlab.files.text import is_nothing
+from mdtlab.files.vocabulary import IDENTITY
 
 
 def id_columns(sheet: Sheet, layout: Layout, others: list[Column]) -> list[list[Column]]:
@@ -17,17 +19,19 @@ def id_columns(sheet: Sheet, layout: Layout, others: list[Column]) -> list[list[
     ids = [c for c in layout.ids if layout.exported] + [c for c in others if c.role == "id"]
     # "Quiz ID" is the same for all, and an ID that some lack comes after one that all have.
     ids = [c for c in ids if len(sheet) < 4 or len(c.sample().texts) > 1]
-    ids.sort(
-        key=lambda c: not any(map(str.isdigit, c[0])) and c not in layout.ids
-    )  # a "Student" may be a name
+    ids.sort(key=lambda c: not _has_digit(c) and c not in layout.ids)  # a "Student" may be a name
     ids.sort(key=lambda c: (not c.filled().all(), len(c.sample().texts) < 0.3 * min(len(sheet), 400)))
     names = [c for c in others if c.role == "name" and (len(sheet) < 3 or len(c.sample().texts) > 1)]
     counters = [c for c in others if c.role == "counter" and len(c.counts()) > 0.8 * len(sheet)]
     unnamed = sorted([c for c in layout.ids if c not in ids] + counters, key=lambda c: c[0] in ("0", "1"))
-    serial = [c for c in unnamed if c[0] in ("0", "1") or (names and not any(map(str.isdigit, c[0])))]
+    serial = [c for c in unnamed if c[0] in ("0", "1") or (names and not _has_digit(c))]
     singles = ids + [c for c in unnamed if c not in serial] + [c for c in others if c.role == "email"]
     choices = [[c] for c in singles] + [names] * bool(names) + [[c] for c in serial]
     return [columns for columns in choices if 2 * np.count_nonzero(sheet.count_filled(columns)) >= len(sheet)]
+
+
+def _has_digit(column: Column) -> bool:
+    return any(map(str.isdigit, column[0]))
 
 
 def labels(sheet: Sheet, choices: list[list[Column]]) -> pd.Index:
@@ -85,12 +89,12 @@ def one_attempt(
 
 
 def _order_in_time(sheet: Sheet) -> tuple[np.ndarray, str]:
-    for column in sheet.columns:
-        if column.role == "attempt" and not np.isnan(column.numbers()).any():
+    for column in sheet.with_role("attempt"):
+        if not np.isnan(column.numbers()).any():
             return column.numbers(), str(column)
-    for column in sheet.columns:
+    for column in sheet.with_role("date"):
         # 03/04/2026 may be March or April, so only unambiguous dates count.
-        if column.role == "date" and re.search(r"^\d{4}-|[A-Za-z]{3}.* \d{4}", column[0]):
+        if re.search(r"^\d{4}-|[A-Za-z]{3}.* \d{4}", column[0]):
             dates = pd.to_datetime(column[:], format="mixed", errors="coerce", utc=True)
             if not dates.hasnans:
                 return dates.tz_localize(None).to_numpy(), str(column)
@@ -99,7 +103,7 @@ def _order_in_time(sheet: Sheet) -> tuple[np.ndarray, str]:
 
 def detail(column: Column, as_label: bool = False) -> pd.Series:
     """A column as numbers if it holds only those, or else as text. A label gets its commonest spelling."""
-    if column.role not in ("id", "name", "email", "counter"):
+    if column.role not in (*IDENTITY, "counter"):
         given = [text for text in column.sample().texts if not is_nothing(text)]
         if given and all(re.fullmatch(r"-?(0|[1-9]\d{0,5})([.,]\d+)?", text) for text in given):
             numbers = column.numbers()

@@ -1,13 +1,15 @@
 """Finding a sheet's header: under a title, in numbers, or not there at all."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 import numpy as np
-import pandas as pd
 
 from mdtlab.errors import InputError, check_whole
 from mdtlab.files import vocabulary
-from mdtlab.files.sheet import NoExamError, Sheet, as_number, is_nothing, is_word
+from mdtlab.files.sheet import NoExamError, Sheet
+from mdtlab.files.text import as_number, is_nothing, is_word
 
 
 def take_header(sheet: Sheet, header: int | bool | None = None) -> None:
@@ -39,11 +41,12 @@ def take_header(sheet: Sheet, header: int | bool | None = None) -> None:
     sheet.columns = [column for column in sheet.columns if column.header or column.filled().any()]
 
 
-def _is_title(row: list[str]) -> bool:
+def _is_title(row: Sequence[str]) -> bool:
     return is_word(next(cell for cell in row if cell)) and sum(map(bool, row)) <= 2
 
 
-def _is_special(row: list[str]) -> bool:
+def _is_special(row: Sequence[str]) -> bool:
+    """Whether a row is labelled as the key or the points possible."""
     cells = [cell for cell in row if cell]
     return 2 * len(cells) > len(row) > 3 and vocabulary.row_kind(cells[0]) in ("key", "max")
 
@@ -67,7 +70,7 @@ def _name_columns(sheet: Sheet, position: int) -> None:
     for column, name in zip(sheet.columns, names, strict=True):
         column.header = name
         if again.any():
-            again &= (column.texts == name).take(column.codes)
+            again &= column.holds(name)
     if any(map(is_word, names)):
         sheet.drop(again, "it repeats the header")
     for _ in range(3):
@@ -76,10 +79,10 @@ def _name_columns(sheet: Sheet, position: int) -> None:
         sheet.drop([0], "it is a second header row")
 
 
-def _name_parts(sheet: Sheet, upper: list[str]) -> None:
+def _name_parts(sheet: Sheet, upper: Sequence[str]) -> None:
     """Where headers repeat (a, b, a, b), put the merged cells of the row above before them."""
     names = [column.header for column in sheet.columns]
-    merged = pd.Series(upper).replace("", None).ffill().fillna("")
+    merged: Iterable[str] = accumulate(upper, lambda left, cell: cell or left)
     joined = [
         f"{over} {name}".strip() if 0 < len(name) <= 3 else name
         for over, name in zip(merged, names, strict=True)
@@ -89,35 +92,46 @@ def _name_parts(sheet: Sheet, upper: list[str]) -> None:
             column.header = name
 
 
+def _is_known_header(cell: str, below: Counter[str]) -> bool:
+    """Whether a cell is like "Q1" or "Student ID", and the cells beneath it are not."""
+    if stem := vocabulary.stem(cell):
+        return vocabulary.is_question_number(cell) and stem not in map(vocabulary.stem, below)
+    names_people = vocabulary.role(cell) in vocabulary.IDENTITY and vocabulary.is_plain_label(cell)
+    return names_people and cell.lower() not in below
+
+
 class _Top:
     """A sheet's first rows. A header's cells are those that are unlike the cells beneath them."""
 
     def __init__(self, sheet: Sheet) -> None:
-        self.rows = [sheet.row(position) for position in range(min(60, len(sheet)))]
+        self.rows = sheet.head(60)
 
     def first_full_row(self) -> int:
-        filled = [sum(map(bool, row)) for row in self.rows]
+        filled = [len(row) - row.count("") for row in self.rows]
         usual = sorted(filled)[len(filled) * 3 // 4]
         full = [r for r, count in enumerate(filled) if 2 * count > usual]
-        heads = len(full) > 1 and _is_special(self.rows[full[0]]) and self.is_header(full[1])
-        return full[heads]
+        key_comes_first = len(full) > 1 and _is_special(self.rows[full[0]]) and self.is_header(full[1])
+        return full[1] if key_comes_first else full[0]
 
     def beneath(self, r: int) -> list[Counter[str]]:
+        """By column: the texts under row `r`, in lower case, and how often each occurs."""
         others = [row for row in self.rows[r + 1 :] if row != self.rows[r]]
-        return [
-            Counter(row[i].lower() for row in others if not is_nothing(row[i]))
-            for i in range(len(self.rows[r]))
-        ]
+        columns = [Counter(map(str.lower, cells)) for _, *cells in zip(self.rows[r], *others, strict=True)]
+        for counts in columns:
+            for text in list(filter(is_nothing, counts)):
+                del counts[text]
+        return columns
 
-    def labels(self, r: int) -> list[bool | None]:
-        """By column: is the cell a word unlike those beneath? None under names, where every cell is."""
-        verdicts: list[bool | None] = []
+    def labels(self, r: int) -> list[bool]:
+        """For each column that can tell, as one of names cannot: is its cell a word unlike those beneath?"""
+        verdicts = []
         for cell, below in zip(self.rows[r], self.beneath(r), strict=True):
             texts = [text for text in below if is_word(text)]
             like_letters = len(cell) == 1 and any(len(text) == 1 for text in texts)
             new = is_word(cell) and cell.lower() not in below and not like_letters
             all_differ = 2 * len(texts) > max(below.total(), 1) and all(len(text) > 1 for text in texts)
-            verdicts.append(None if not cell or not below or (all_differ and new) else new)
+            if cell and below and not (all_differ and new):
+                verdicts.append(new)
         return verdicts
 
     def is_numbering(self, r: int) -> bool:
@@ -138,28 +152,19 @@ class _Top:
         names = [len(set(row) - {""}) for row in self.rows]
         best, most = start, names[start] + (self.rows[start][0] == "")  # IDs often have no header
         for r in range(start + 1, min(start + 12, len(self.rows) - 1)):
-            if (
-                names[r] > most
-                and self.is_header(r)
-                and (self.is_numbering(r) or False not in self.labels(r))
-            ):
+            if names[r] > most and self.is_header(r) and (self.is_numbering(r) or all(self.labels(r))):
                 best, most = r, names[r]
         return best
 
     def is_header(self, r: int) -> bool:
-        verdicts = [verdict for verdict in self.labels(r) if verdict is not None]
-        known = any(
-            vocabulary.is_question_number(cell) and vocabulary.stem(cell) not in map(vocabulary.stem, below)
-            if vocabulary.stem(cell)
-            else vocabulary.role(cell) in ("id", "name", "email")
-            and vocabulary.is_plain_label(cell)
-            and cell.lower() not in below
-            for cell, below in zip(self.rows[r], self.beneath(r), strict=True)
-        )
-        if not verdicts:
-            return known or all(is_word(cell) for cell in self.rows[r] if cell)
-        return known or 2 * sum(verdicts) >= len(verdicts) or self.is_numbering(r)
+        if any(map(_is_known_header, self.rows[r], self.beneath(r))):
+            return True
+        if not (verdicts := self.labels(r)):
+            return all(is_word(cell) for cell in self.rows[r] if cell)
+        return 2 * sum(verdicts) >= len(verdicts) or self.is_numbering(r)
 
     def is_second_header(self) -> bool:
-        verdicts = [verdict for verdict in self.labels(0) if verdict is not None]
-        return len(verdicts) > 1 and all(verdicts) and not any(map(vocabulary.row_kind, self.rows[0]))
+        if any(map(vocabulary.row_kind, set(self.rows[0]))):
+            return False
+        verdicts = self.labels(0)
+        return len(verdicts) > 1 and all(verdicts)

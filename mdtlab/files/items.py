@@ -1,9 +1,10 @@
 """Telling a plain table's items from its IDs, groups, dates and totals.
 
 Headers decide first, then values. A column that neither settles is refused, never guessed at.
+A column is `labelled` if its header has a role, such as "Name" or "Total", and `free` if it may be an item.
+The `core` are the free columns that clearly are items, and the other free ones are `doubtful`.
 """
 
-import re
 from collections import Counter
 from itertools import combinations
 
@@ -11,70 +12,24 @@ import numpy as np
 
 from mdtlab.errors import InputError, listed
 from mdtlab.files import vocabulary
-from mdtlab.files.sheet import Column, Layout, NoExamError, Sheet, as_number, is_nothing
+from mdtlab.files.answers import needs_key
+from mdtlab.files.profile import Profile
+from mdtlab.files.sheet import Column, Layout, NoExamError, Sheet
 from mdtlab.files.totals import follows, summed_run
-
-_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}.*|\d{1,2}:\d\d.*")
-
-
-class Profile:
-    """What a sample of a column's cells shows."""
-
-    def __init__(self, column: Column) -> None:
-        self.column, self.header, self.role = column, column.header, column.role
-        sample = column.sample()
-        self.numbers = sample.numbers()
-        self.given = self.numbers[~np.isnan(self.numbers)]
-        self.counts = {text: n for text, n in sample.counts().items() if not is_nothing(text)}
-        self.values = {text.lower() if np.isnan(as_number(text)) else as_number(text) for text in self.counts}
-        self.size = sum(self.counts.values())
-        self.numeric = 2 * len(self.given) >= self.size > 0
-        self.top = max((n for n in set(self.given) if n == 9 or n not in vocabulary.CODES), default=0)
-        self.stem = vocabulary.stem(self.header)
-
-    def is_date(self) -> bool:
-        return self.size > 0 and all(_DATE.fullmatch(text) for text in self.counts)
-
-    def is_id(self, first: bool) -> bool:
-        """Whether the values label people: names, row numbers, or numbers too long to be points."""
-        if not self.size:
-            return False
-        differ = len(self.counts) > 0.8 * self.size
-        if not self.numeric:
-            return differ and (first or self.size >= 8) and max(map(len, self.counts)) > 1
-        padded = any(re.match(r"0\d", text) for text in self.counts)
-        whole = not (self.given % 1).any()
-        steps = np.diff(self.given)
-        counts_up = len(steps) > 1 and steps.min() == steps.max() > 0 and (first or len(steps) > 4)
-        large = self.given.min() > 100 or self.top >= 1000
-        return whole and (padded or counts_up or large or (first and len(self.counts) == self.size >= 12))
 
 
 def find_items(sheet: Sheet, layout: Layout, claimed: list[Column], keyed: bool) -> list[Column]:
     """The columns that are items. Totals, IDs and reasons are recorded in `layout`."""
     _mark_topics(sheet)
     profiles = [Profile(column) for column in sheet.columns if column not in claimed]
-    series = _in_series(profiles)
-    free, labelled = [], []
-    for p in profiles:
-        numbered = p in series
-        if p.role:
-            labelled.append(p)
-        elif not p.size and not (keyed and numbered):
-            layout.reasons[p.column] = "it is empty"
-        elif p.is_date() and not numbered:
-            layout.reasons[p.column] = "it holds dates or times"
-        elif not numbered and not vocabulary.is_open_question(p.header) and p.is_id(p is profiles[0]):
-            layout.ids.append(p.column)
-        else:
-            free.append(p)
+    labelled = [p for p in profiles if p.role]
+    free = _candidates(profiles, layout, keyed)
     series = _labelled_series(labelled, keyed)
-    marked = bool(series) and series[0].role == "total" and not keyed
-    chosen = [p for p in free if marked and not vocabulary.ANSWER.isdisjoint(vocabulary.words(p.header))]
-    if len(series) > sum(p.numeric or keyed for p in free if p not in chosen):
-        layout.reasons |= {p.column: "it holds answers, whose scores are given" for p in chosen}
-        free = [p for p in free if p not in chosen]
-        free = [p for p in profiles if p in series or p in free]
+    are_marks = bool(series) and series[0].role == "total" and not keyed  # "Q1 score" beside "Q1 answer"
+    answers = [p for p in free if are_marks and vocabulary.mentions(p.header, vocabulary.ANSWER)]
+    if len(series) > sum(p.numeric or keyed for p in free if p not in answers):
+        layout.reasons |= {p.column: "it holds answers, whose scores are given" for p in answers}
+        free = [p for p in profiles if p in series or (p in free and p not in answers)]
         labelled = [p for p in labelled if p not in series]
     if not keyed:
         free = _scores_only(free, layout, beside_scores=bool(series) and series[0] in free)
@@ -90,6 +45,22 @@ def find_items(sheet: Sheet, layout: Layout, claimed: list[Column], keyed: bool)
             "Export the scores question by question, or name the items with items=."
         )
     return [p.column for p in profiles if p in core]
+
+
+def _candidates(profiles: list[Profile], layout: Layout, keyed: bool) -> list[Profile]:
+    """The columns without a label's header, less those that are empty or hold dates or IDs."""
+    series, free = set(_in_series(profiles)), []
+    for p in (p for p in profiles if not p.role):
+        numbered = p in series
+        if not p.size and not (keyed and numbered):
+            layout.reasons[p.column] = "it is empty"
+        elif not numbered and p.is_date():
+            layout.reasons[p.column] = "it holds dates or times"
+        elif not numbered and not vocabulary.is_open_question(p.header) and p.is_id(p is profiles[0]):
+            layout.ids.append(p.column)
+        else:
+            free.append(p)
+    return free
 
 
 def _mark_topics(sheet: Sheet) -> None:
@@ -112,7 +83,7 @@ def _topics_beside(core: list[Profile], labelled: list[Profile], keyed: bool) ->
     found = []
     for number, step in ((core[0].column.number, -1), (core[-1].column.number, 1)):
         while (p := by_number.get(number := number + step)) and p.numeric and _fits(p, core):
-            flag = not vocabulary.FLAGS.isdisjoint(vocabulary.words(p.header))
+            flag = vocabulary.mentions(p.header, vocabulary.FLAGS)
             if flag or 0 not in p.values or p.role == "id" or follows(p.numbers, total):
                 break
             found.append(p)
@@ -142,22 +113,6 @@ def _scores_only(free: list[Profile], layout: Layout, beside_scores: bool) -> li
         raise needs_key((answers or repeating)[0].column)
     layout.reasons |= {p.column: "it holds text" for p in text}
     return numeric
-
-
-def needs_key(column: Column) -> InputError:
-    position = int(np.argmax(np.isnan(column.numbers()) & ~column.map(is_nothing)))
-    if column[position].startswith("="):
-        return InputError(
-            f"{column.place(position)} has a formula that was never calculated. "
-            "Open the workbook in a spreadsheet and save it again."
-        )
-    truth = " If it is a mark, give key=False." * vocabulary.truth_as_points(column[position]).isdigit()
-    return InputError(
-        f"{column.place(position)} has {listed([column[position][:60]])}, which is not a score. For raw "
-        f"answers give key=, or add a row labelled KEY.{truth} If it means no score, give "
-        f"missing={column[position][:60]!r}. If the column is no item, name the items with items=. "
-        f"If the row is no examinee's, give skip_rows=[{column.rows[position]}]."
-    )
 
 
 def _without_sums(free: list[Profile], layout: Layout) -> list[Profile]:
@@ -265,6 +220,7 @@ def _settle(
     kept = [p for p in doubtful if vocabulary.is_open_question(p.header)]
     doubtful = [p for p in doubtful if p not in kept]
 
+    # A total settles it, if it is the sum with just some of them.
     for total in totals if len(doubtful) <= 6 else []:
         for extra in (list(c) for n in range(len(doubtful) + 1) for c in combinations(doubtful, n)):
             if np.isclose(_summed(core + kept + extra), total.numbers, atol=0.011).mean() >= 0.8:
@@ -278,23 +234,20 @@ def _settle(
         graded = 0 in p.values or (p.given % 1).any() or (len(p.values) >= 5 and p.top >= 8)
         like_points = p.top <= 3 * top > 3 or (graded and p.top <= (20 if top <= 1 else 50))
         beside = any(abs(p.column.number - q.column.number) == 1 for q in core + kept)
+        unlike = (
+            (coded and (numbered or top <= 2))
+            or p.given.min() > max(3 * top, 8)
+            or not (numbered or beside or p.role or _fits(p, core))
+        )
+        may_be_topic = not p.role or (p.role != "other" and top <= 1)
         if any(follows(p.numbers, total) for total in [_summed(core + kept), *(t.numbers for t in totals)]):
             layout.totals.append(p.column)
             layout.reasons[p.column] = "it follows from the total score"
         elif p.column.number == 1 and len(p.values) == p.size > 3 and p.top > 3 * top:
             layout.ids.append(p.column)
-        elif (
-            (coded and (numbered or top <= 2))
-            or p.given.min() > max(3 * top, 8)
-            or not (numbered or beside or p.role or _fits(p, core))
-        ):
+        elif unlike:
             layout.reasons[p.column] = "it is unlike the items (items= can include it)"
-        elif (
-            not numbered
-            and core[0].numeric
-            and like_points
-            and (not p.role or (p.role != "other" and top <= 1))
-        ):
+        elif not numbered and core[0].numeric and like_points and may_be_topic:
             kept.append(p)
         elif not core[0].numeric and p.top > 1:
             layout.reasons[p.column] = "it holds numbers and has no key (items= can include it)"

@@ -1,9 +1,9 @@
-"""Answer keys, in every form that they are given, and scoring with them."""
+"""Answer keys, in every form that they are given."""
 
 import os
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -12,10 +12,10 @@ import pandas as pd
 from mdtlab.errors import InputError, listed
 from mdtlab.files import vocabulary
 from mdtlab.files.cells import read_sheets
-from mdtlab.files.sheet import NOT_ASKED, Column, Sheet, as_number, as_text, is_nothing, is_word
+from mdtlab.files.sheet import Sheet
+from mdtlab.files.text import as_number, as_text
 
-_EITHER = re.compile(r"\s*\|\s*|\s+or\s+|(?<=^[a-z])/(?=[a-z]$)", re.IGNORECASE)
-_MARKS = re.compile(r"\(?[a-h]([ ,;+&]*[a-h])*[).]?", re.IGNORECASE)
+MARKS = re.compile(r"\(?[a-h]([ ,;+&]*[a-h])*[).]?", re.IGNORECASE)  # "b", "(B)", "A, C"
 
 
 @dataclass
@@ -78,7 +78,7 @@ def _typed(text: str) -> Key:
     if re.search(r"[,;\n]", text.strip()):
         return Key([part.strip() for part in re.split(r"[,;\n]", text.strip())])
     parts = text.split()
-    in_fives = len(parts) > 1 and {len(part) for part in parts[:-1]} == {5} and _MARKS.fullmatch(text)
+    in_fives = len(parts) > 1 and {len(part) for part in parts[:-1]} == {5} and MARKS.fullmatch(text)
     return Key(list("".join(parts)) if len(parts) == 1 or in_fives else parts)
 
 
@@ -94,11 +94,11 @@ def key_from_sheet(sheet: Sheet) -> Key:
         raise InputError(
             f"The key file has {len(sheet):,} rows. Give key= a file of one answer for each item."
         )
-    rows = [sheet.row(position) for position in range(len(sheet))]
+    rows = sheet.head(len(sheet))
     while len(rows) > 1 and sum(map(bool, rows[0])) == 1 < sum(map(bool, rows[1])):
         del rows[0]  # a title
     down = len(rows) > len(rows[0]) or (len(rows) > 1 and _is_key_label(rows[0][-1]))
-    lines = [list(line) for line in zip(*rows, strict=True)] if down else rows
+    lines = [list(line) for line in (zip(*rows, strict=True) if down else rows)]
     heads = [line[0] for line in lines]
     answers = next((line for line in lines[::-1] if _is_key_label(line[0])), None)
     points = next((line for line in lines if vocabulary.row_kind(line[0]) == "max"), None)
@@ -118,68 +118,3 @@ def key_from_sheet(sheet: Sheet) -> Key:
 
 def _is_key_label(text: str) -> bool:
     return vocabulary.row_kind(text) == "key" or text.lower() in vocabulary.ANSWER
-
-
-def spelled(text: str, letters: bool = False, any_order: bool = False) -> str:
-    """One spelling for each answer. With `letters`, several marks become one word.
-
-    >>> spelled("3.0"), spelled("wahr"), spelled("c, a", letters=True, any_order=True)
-    ('3', 'TRUE', 'AC')
-    """
-    if letters and _MARKS.fullmatch(text):
-        marks = re.findall("[A-H]", text.upper())
-        return "".join(sorted(marks) if any_order else marks)
-    if text[-1:].isdigit() and not is_word(text):
-        return as_text(as_number(text))
-    return text.upper() if len(text) == 1 else vocabulary.TRUTH.get(text.lower(), text)
-
-
-def chosen_options(column: Column, key: str) -> tuple[Column, list[str]]:
-    """The answers, each in one spelling and blank where there is none, and those that the key accepts."""
-    counts = column.counts()
-    whole = key.casefold() in {text.casefold() for text in counts}
-    accepted = [key] if whole and len(key) > 3 else [part for part in _EITHER.split(key) if part]
-    marks = [text for text in counts if _MARKS.fullmatch(text)]
-    letters = 2 * sum(counts[text] for text in marks) > sum(n for t, n in counts.items() if not is_nothing(t))
-    # In a question that asks for an order, everyone gives the same letters.
-    any_order = letters and len({spelled(text, True, True) for text in marks}) > 1
-    any_order &= len(key) < 4 or any(len(text) != len(key) for text in marks)
-    accepted = [spelled(text, letters, any_order) for text in accepted]
-    given = {spelled(text, letters, any_order) for text in counts} | set(accepted)
-    usual = {"t": "TRUE", "f": "FALSE"} if given & {"TRUE", "FALSE"} else {}
-    accepted = [usual.get(text.casefold(), text) for text in accepted]
-    usual |= {text.casefold(): text for text in accepted}
-
-    def option(text: str) -> str:
-        if text not in counts or (is_nothing(text) and text.casefold() not in usual):
-            return NOT_ASKED if text == NOT_ASKED else ""
-        text = spelled(text, letters, any_order)
-        return usual.setdefault(text.casefold(), text)
-
-    options = replace(column)
-    options.rewrite(option)
-    return options, accepted
-
-
-def check_key(
-    chosen: Mapping[str, tuple[Column, list[str]]], answers: Iterable[Column], options: Any, notes: list[str]
-) -> None:
-    """Refuse a key that names an option which nobody could choose."""
-    if not chosen:
-        return
-    offered = {text.casefold() for column, _ in chosen.values() for text in column.texts}
-    offered |= {text.casefold() for column in answers for text in column.counts() if len(text) == 1}
-    offered |= {spelled(as_text(option)).casefold() for option in (() if options is None else options)}
-    for name, (column, accepted) in chosen.items():
-        given = sorted(set(column.texts) - {"", NOT_ASKED})
-        for answer in accepted:
-            if answer.casefold() not in offered:
-                either = f" To accept either mark, write {' or '.join(answer)!r}."
-                raise InputError(
-                    f"The key for {column} is {listed([answer])}, which nobody chose for any item; the "
-                    f"answers there are {listed(given)}. Correct the key row or key=."
-                    f"{either if len(answer) > 1 and _MARKS.fullmatch(answer) else ''} "
-                    f"If it was on offer, give options={[answer]}."
-                )
-        if not set(accepted) & set(given):
-            notes.append(f"Nobody chose the key's answer to {name}, {listed(accepted)}.")

@@ -1,15 +1,16 @@
-"""Which layout a sheet has, and which of its rows and columns hold responses."""
+"""Which layout a sheet has: a platform's export, or a table that a teacher made."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from mdtlab.errors import InputError, listed
+from mdtlab.errors import InputError
 from mdtlab.files import plain, platforms, reshaping, vocabulary
 from mdtlab.files.keys import Key, key_from_sheet
-from mdtlab.files.options import Options
+from mdtlab.files.options import Options, as_list
 from mdtlab.files.rows import take_special_rows
-from mdtlab.files.sheet import NOT_ASKED, Column, Layout, Sheet, is_nothing
+from mdtlab.files.sheet import Layout, Sheet
+from mdtlab.files.text import NOT_ASKED
 
 
 def find_layout(sheet: Sheet, asked: Options) -> Layout:
@@ -24,19 +25,19 @@ def find_layout(sheet: Sheet, asked: Options) -> Layout:
 def _plain_layout(sheet: Sheet, asked: Options) -> Layout:
     key = asked.key
     if asked.key is False:
-        for column in sheet.columns:
-            if not column.role:
-                column.rewrite(vocabulary.truth_as_points)
+        for column in sheet.with_role(None):
+            column.rewrite(vocabulary.truth_as_points)
     if asked.spare_key:
         key = key_from_sheet(asked.spare_key)
     items = asked.items
     long = reshaping.widen(sheet, asked.columns(sheet).get("id"), asked.attempts, bool(key))
     if long:
-        items, key = long[0] if items is None else items, long[1] if key is None else key
+        items = long.items if items is None else items
+        key = long.key if key is None else key
     else:
         reshaping.turn(sheet)
     if asked.spare_key and isinstance(key, Key):
-        chosen = {text.casefold() for column in sheet.columns if not column.role for text in column.texts}
+        chosen = {text.casefold() for column in sheet.with_role(None) for text in column.texts}
         is_scored = np.mean([answer.casefold() in chosen for answer in key.answers]) < 0.5
         key = None if is_scored else key
         sheet.notes.append(f"The workbook's sheet with a key is {'not needed' if is_scored else 'used'}.")
@@ -64,43 +65,8 @@ def _adjust_export(layout: Layout, asked: Options) -> None:
         columns = layout.answers | layout.points
         by_name = Sheet([replace(column, header=name) for name, column in columns.items()], np.arange(0))
         names = {column.header: name for name, column in columns.items()}
-        items = [asked.items] if isinstance(asked.items, str) else asked.items
-        wanted = [c.header for c in plain.named_columns(by_name, [names.get(item, item) for item in items])]
+        items = [names.get(item, item) for item in as_list(asked.items)]
+        wanted = [column.header for column in plain.named_columns(by_name, items)]
         layout.points = {name: column for name, column in layout.points.items() if name in wanted}
         layout.answers = {name: column for name, column in layout.answers.items() if name in wanted}
         layout.totals = []
-
-
-def drop_absent(sheet: Sheet, layout: Layout, columns: dict[str, Column]) -> None:
-    """Leave out examinees without any response, and items without any score."""
-    if not sheet:
-        raise InputError("The file has no finished attempt. Export it again once the exam has been taken.")
-    present = np.zeros(len(sheet), dtype=bool)
-    for name, column in list(columns.items()):
-        key = layout.key.get(name, "").lower() if name not in layout.points else ""
-        given = [not is_nothing(text) or bool(key and text.lower() == key) for text in column.texts]
-        if not present.all():
-            present |= column.lookup(given, bool)
-        if name in layout.points and is_nothing(column[0]) and all(map(is_nothing, column.counts())):
-            layout.reasons[columns.pop(name)] = "nobody has a score on it"
-            del layout.points[name]
-            layout.answers.pop(name, None)
-    sheet.drop(~present, "it has no responses")
-    if not sheet or not columns:
-        raise InputError("No examinee in the file has a score. Export it again once the exam is marked.")
-
-
-def check_row_lengths(sheet: Sheet, items: list[Column]) -> None:
-    """A row that ends early may have lost a cell anywhere, unless its writer always trims empty ends."""
-    if sheet.lengths is None:
-        return
-    last = max(items, key=lambda column: column.number)
-    short = sheet.lengths[sheet.rows] < last.number
-    if short.sum() == 1 or (short.any() and not last.filled()[~short].all()):
-        row = sheet.rows[short.argmax()]
-        raise InputError(
-            f"Row {row} ends after {sheet.lengths[row]} cells, before {last}, so a cell may be lost. "
-            f"Complete it, with empty cells if need be, or leave it out with skip_rows=[{row}]."
-        )
-    if short.any():
-        sheet.notes.append(f"Rows {listed(sheet.rows[short])} end early; their last cells count as empty.")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from mdtlab.files.keys import Key
 from mdtlab.files.sheet import Column, Sheet
 
@@ -29,3 +31,8 @@ class Options:
         """The columns that the options name."""
         named = {option: getattr(self, option) for option in ("id", "group", "level", "total")}
         return {o: sheet.find(name, o) for o, name in named.items() if name is not None and name is not False}
+
+
+def as_list(given: Any) -> list[Any]:
+    """An option that may be one value or several."""
+    return [given] if isinstance(given, str) or not np.iterable(given) else list(given)

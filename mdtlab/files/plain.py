@@ -3,14 +3,15 @@
 import re
 from typing import Any
 
-import numpy as np
-
 from mdtlab.errors import InputError
 from mdtlab.files import vocabulary
-from mdtlab.files.items import Profile, find_items
+from mdtlab.files.items import find_items
 from mdtlab.files.keys import Key
+from mdtlab.files.options import as_list
+from mdtlab.files.profile import Profile
 from mdtlab.files.rows import take_special_rows
-from mdtlab.files.sheet import Column, Layout, NoExamError, Sheet, as_number, as_text, by_name, take_out_of
+from mdtlab.files.sheet import Column, Layout, NoExamError, Sheet, by_name, take_out_of
+from mdtlab.files.text import as_number, as_text
 
 # "Q1 /2", "Q1 (max 2)" or "Q1 (2 pts)"
 _STATED_MAX = re.compile(
@@ -28,13 +29,12 @@ def read(sheet: Sheet, items: Any, claimed: list[Column], key: Key | int | None)
         raise NoExamError("The file has no examinees, only a key or summaries. Export it with its rows.")
     key_row = {} if key is False else special.get("key", {})
     given = key if isinstance(key, Key) else None
-    out_of = {
-        c: take_out_of(c) for c in sheet.columns if c.role in (None, "total") and not (key_row or given)
-    }
+    has_key = bool(key_row or given)
+    out_of = {} if has_key else {column: take_out_of(column) for column in sheet.with_role(None, "total")}
     if items is not None:
         columns = named_columns(sheet, items)
     else:
-        columns = find_items(sheet, layout, claimed, keyed=bool(key_row or given))
+        columns = find_items(sheet, layout, claimed, keyed=has_key)
         named = [name.casefold() for name in given.names] if given else []
         keyed = [c for c in sheet.columns if c.header.casefold() in named and not c.header.isdigit()]
         keyed += [c for c in layout.reasons if key_row.get(c) and not Profile(c).numeric]
@@ -53,8 +53,7 @@ def read(sheet: Sheet, items: Any, claimed: list[Column], key: Key | int | None)
     layout.points = found
     if given and items is not None and set(given.names) > set(found):  # items= chose among the key's items
         given = Key([given.answers[given.names.index(name)] for name in found])
-
-    if key_row or given:
+    if has_key:
         _apply_key(layout, given or Key([key_row.get(column, "") for column in columns]), sheet)
     return layout
 
@@ -84,7 +83,7 @@ def _apply_key(layout: Layout, key: Key, sheet: Sheet) -> None:
 def named_columns(sheet: Sheet, items: Any) -> list[Column]:
     """The columns in a list of names or numbers, where "Q1:Q8" stands for a stretch."""
     columns: list[Column] = []
-    for name in [items] if isinstance(items, str) or not np.iterable(items) else items:
+    for name in as_list(items):
         if isinstance(name, Column):
             columns.append(name)
         elif as_text(name).count(":") == 1 and not sheet.get(re.escape(as_text(name))):

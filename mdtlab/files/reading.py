@@ -1,7 +1,4 @@
-"""`read_exam`: from the file that a teacher has to an `Exam`.
-
-The steps are cells, header, layout, scores and assembly, each in its own module.
-"""
+"""`read_exam`: from the file that a teacher has to an `Exam`. `_read_sheet` has the stages in order."""
 
 import os
 from dataclasses import replace
@@ -14,12 +11,14 @@ import numpy as np
 from mdtlab.errors import InputError, check_choice, listed
 from mdtlab.exam import Exam, LeftOut
 from mdtlab.files.assembling import assemble
+from mdtlab.files.blanks import take_blanks
 from mdtlab.files.cells import Source, read_sheets
+from mdtlab.files.checks import check_scores
 from mdtlab.files.header import take_header
 from mdtlab.files.keys import as_key, key_sheet
-from mdtlab.files.layouts import check_row_lengths, drop_absent, find_layout
+from mdtlab.files.layouts import find_layout
 from mdtlab.files.options import Options
-from mdtlab.files.scoring import blank_codes, score
+from mdtlab.files.scoring import score
 from mdtlab.files.sheet import NoExamError, Sheet
 
 
@@ -70,10 +69,22 @@ def read_exam(
     name = name or str(path if isinstance(path, str | os.PathLike) else getattr(path, "name", "Exam"))
     name = Path(name).stem if Path(name).suffix[1:].isalpha() else name
     asked = Options(key, id, items, group, level, missing, attempts, total, options, header, skip_rows, name)
-    return _read_workbook(sheets, sheet, asked) if "" not in sheets else _read_sheet(sheets[""], asked)
+    return _read_sheet(sheets[""], asked) if "" in sheets else _choose_sheet(sheets, sheet, asked)
 
 
-def _read_workbook(sheets: dict[str, Sheet], wanted: str | int | None, asked: Options) -> Exam:
+def _read_sheet(sheet: Sheet, asked: Options) -> Exam:
+    sheet.drop(np.isin(sheet.rows, np.atleast_1d(asked.skip_rows)), "skip_rows= names it")
+    if not sheet or len(sheet.columns) < 2:
+        raise NoExamError("The file holds no table. Separate its cells with commas, semicolons or tabs.")
+    take_header(sheet, asked.header)
+    layout = find_layout(sheet, asked)
+    take_blanks(sheet, layout, asked.missing)
+    scored = score(sheet, layout, asked)
+    check_scores(sheet, layout, scored, asked)
+    return assemble(sheet, layout, scored, asked)
+
+
+def _choose_sheet(sheets: dict[str, Sheet], wanted: str | int | None, asked: Options) -> Exam:
     """Read the sheet asked for, or else the only one that holds an exam."""
     candidates = list(sheets)
     if wanted is not None:
@@ -100,18 +111,3 @@ def _read_workbook(sheets: dict[str, Sheet], wanted: str | int | None, asked: Op
     unused = [LeftOut(f"sheet {listed([label])}", reason) for label in sheets if label != chosen]
     notes = (*exam.notes, f"The exam is on sheet {listed([chosen])}.")
     return replace(exam, notes=notes, left_out=(*exam.left_out, *unused))
-
-
-def _read_sheet(sheet: Sheet, asked: Options) -> Exam:
-    sheet.drop(np.isin(sheet.rows, np.atleast_1d(asked.skip_rows)), "skip_rows= names it")
-    if not sheet or len(sheet.columns) < 2:
-        raise NoExamError("The file holds no table. Separate its cells with commas, semicolons or tabs.")
-    take_header(sheet, asked.header)
-    layout = find_layout(sheet, asked)
-    order = {column: position for position, column in enumerate(sheet.columns)}
-    columns = dict(sorted((layout.answers | layout.points).items(), key=lambda item: order[item[1]]))
-    if asked.missing is not None:
-        blank_codes(sheet, columns, asked.missing)
-    drop_absent(sheet, layout, columns)
-    check_row_lengths(sheet, list(columns.values()))
-    return assemble(sheet, layout, score(sheet, layout, list(columns), asked), asked)

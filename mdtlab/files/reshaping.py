@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,9 +10,10 @@ import pandas as pd
 from mdtlab.errors import InputError, listed
 from mdtlab.exam import LeftOut
 from mdtlab.files import vocabulary
-from mdtlab.files.items import Profile
 from mdtlab.files.keys import Key
-from mdtlab.files.sheet import NOT_ASKED, Column, Sheet, check_size, is_word
+from mdtlab.files.profile import Profile
+from mdtlab.files.sheet import Column, Sheet, check_size
+from mdtlab.files.text import NOT_ASKED, is_word
 from mdtlab.files.writing import SHEET_COLUMNS
 
 _ITEM_WORDS = vocabulary.QUESTION | {"variable", "itemid", "questionid", "qid"}
@@ -29,9 +31,8 @@ def turn(sheet: Sheet) -> None:
     numbered = np.mean([vocabulary.is_question_number(text) for text in labels]) >= 0.7
     numbered |= np.mean([bool(re.fullmatch(r"\d\d? ?\(?[a-h]\)?", text)) for text in labels]) >= 0.5  # 1a, 1b
     # In the corner, "Question" may head the numbers beside it rather than the names beneath it.
-    beside = np.mean([c.header[:1].isdigit() for c in sheet.columns]) > 0.5 and is_word(
-        first[len(sheet) // 2]
-    )
+    numbers_beside = np.mean([c.header[:1].isdigit() for c in sheet.columns]) > 0.5
+    beside = numbers_beside and is_word(first[len(sheet) // 2])
     headed = _names_items(first) and not (beside and sheet.get("1|1 ?a"))
     if not (numbered or headed) or max(labels.values()) > 1 or len(sheet) > SHEET_COLUMNS:
         return
@@ -48,10 +49,13 @@ def turn(sheet: Sheet) -> None:
     sheet.notes.append("The file has a row for each item, so its columns are called rows here.")
 
 
-def widen(
-    sheet: Sheet, person: Column | None, attempts: str | None, keyed: bool
-) -> tuple[list[Column], Key | None] | None:
-    """If the sheet has a row for each response, reshape it. Returns the items and the file's own key."""
+class Widened(NamedTuple):
+    items: list[Column]
+    key: Key | None  # the file's own
+
+
+def widen(sheet: Sheet, person: Column | None, attempts: str | None, keyed: bool) -> Widened | None:
+    """If the sheet has a row for each response, reshape it."""
     found = _long_columns(sheet, person, keyed)
     if not found:
         return None
@@ -63,7 +67,7 @@ def widen(
             raise InputError(f"{column.place(int(column.filled().argmin()))} is empty. Fill it in.")
     spellings: dict[str, str] = {}
     item.rewrite(lambda text: spellings.setdefault(text.casefold(), text))
-    attempt = next((c for c in sheet.columns if c.role == "attempt"), None)
+    attempt = next(iter(sheet.with_role("attempt")), None)
     sitting = person.codes.astype(np.int64) * (len(attempt.texts) if attempt else 1)
     who, _ = pd.factorize(sitting + (attempt.codes if attempt else 0))
     what, names = pd.factorize(item.codes)
@@ -91,7 +95,7 @@ def widen(
         f"Each row is one response: {item} names the item and {value} holds the response. "
         "An item without a row is missing."
     )
-    return items, key
+    return Widened(items, key)
 
 
 def _long_columns(
@@ -118,7 +122,7 @@ def _long_columns(
             column.rewrite(vocabulary.truth_as_points)
     scores = [c for c in rest if c.role == "total" and Profile(c).numeric and _varies_within(c, person)]
     scores = [c for c in scores if _varies_within(c, named[0])] or scores  # not the points on offer
-    answers = [c for c in rest if not vocabulary.ANSWER.isdisjoint(vocabulary.words(c.header))]
+    answers = [c for c in rest if vocabulary.mentions(c.header, vocabulary.ANSWER)]
     answers = [c for c in answers if c.role in (None, "total")]
     if scores and not keyed:
         values, right = sorted(scores, key=lambda c: "correct" in c.header.lower()), None

@@ -1,10 +1,13 @@
 """The rows of a plain table that are no examinee's: the key, the points possible and summaries."""
 
+import math
+
 import numpy as np
 
 from mdtlab.errors import InputError, listed
 from mdtlab.files import vocabulary
-from mdtlab.files.sheet import Column, Sheet, as_number, as_text, is_word
+from mdtlab.files.sheet import Column, Sheet
+from mdtlab.files.text import as_number, as_text, is_word
 
 _REASONS = {"key": "it is the key", "max": "it gives the points possible", "summary": "it is a summary"}
 _NAMES = ("max", "min", "dev", "sum", "sd")
@@ -12,7 +15,7 @@ _NAMES = ("max", "min", "dev", "sum", "sd")
 
 def take_special_rows(sheet: Sheet, key_row: int | None) -> dict[str, dict[Column, str]]:
     """Remove those rows. Returns the cells of the "key" and "max" rows, where there are any."""
-    labels = [c for c in sheet.columns if c is sheet.columns[0] or c.role in ("id", "name", "email")]
+    labels = [c for c in sheet.columns if c is sheet.columns[0] or c.role in vocabulary.IDENTITY]
     labels += [c for c in sheet.columns[1:3] if c not in labels and not c.filled().all() and c.role]
     labels += [c for c in sheet.columns[1:2] if c not in labels and not labels[0].filled().all()]
     kinds = _labelled(sheet, labels)
@@ -46,24 +49,24 @@ def _is_mark(text: str) -> bool:
 
 
 def _labelled(sheet: Sheet, labels: list[Column]) -> dict[int, str]:
+    """The kind of each row that has a label such as "Key" or "Mean", by position."""
     kinds: dict[int, tuple[Column, str]] = {}
     for column in labels:
-        for code in np.flatnonzero(np.isin(column.texts, vocabulary.row_labels(column.texts))):
-            positions = np.flatnonzero(column.codes == code).tolist()
-            if len(positions) > max(2, len(sheet) // 5) or column.texts[code].lower() in vocabulary.MARKED:
-                positions = (
-                    positions if len(positions) == 1 and column.role else []
-                )  # a response, not a label
+        for label in vocabulary.row_labels(column.texts):
+            positions = np.flatnonzero(column.holds(label)).tolist()
+            like_a_response = len(positions) > max(2, len(sheet) // 5) or label.lower() in vocabulary.MARKED
+            if like_a_response and not (len(positions) == 1 and column.role):
+                continue
             for position in positions:
-                plain = column[position] == "KEY" and column.role == "id"
-                if plain or all(_is_mark(c[position]) for c in labels if c.role in ("id", "name", "email")):
-                    kinds[position] = (column, str(vocabulary.row_kind(column[position])))
+                plain = label == "KEY" and column.role == "id"
+                if plain or all(_is_mark(c[position]) for c in labels if c.role in vocabulary.IDENTITY):
+                    kinds[position] = (column, str(vocabulary.row_kind(label)))
     return {p: kind for p, (column, kind) in kinds.items() if not _is_person(sheet, column, p, len(kinds))}
 
 
 def _is_unlabelled_max(sheet: Sheet) -> bool:
     """Whether the first row is the only one without an ID, and nobody beats it on any item."""
-    who = [c for c in sheet.columns if c.role in ("id", "name", "email")]
+    who = sheet.with_role(*vocabulary.IDENTITY)
     if not who or any(c[0] for c in who) or not sheet.count_filled(who)[1:].all():
         return False
     items = [c.numbers() for c in sheet.columns if c[0]]
@@ -76,15 +79,13 @@ def _is_person(sheet: Sheet, column: Column, position: int, n_special: int) -> b
     if name not in _NAMES or np.mean([text.isalpha() for text in column.sample().texts]) < 0.5:
         return False
     if name not in ("max", "min"):  # a statistic has values that no examinee has
-        items = [c for c in sheet.columns if c is not column and not c.role]
+        items = [c for c in sheet.with_role(None) if c is not column]
         shared = [np.count_nonzero(c.codes == c.codes[position]) > 1 for c in items]
         return len(sheet) > 5 and bool(sum(shared) > 0.8 * len(shared))
     sign = 1 if name == "max" else -1
     for other in sheet.columns:
         numbers = sign * other.numbers()
-        if (numbers > numbers[position]).any() and n_special == 1:
-            return True
-        if (numbers > numbers[position]).mean() > 0.2:
+        if (numbers > numbers[position]).mean() > (0 if n_special == 1 else 0.2):
             return True
     if n_special <= position < len(sheet) - n_special:
         return True
@@ -106,21 +107,20 @@ def _drop_remarks(sheet: Sheet) -> None:
 
 def _add_statistics(sheet: Sheet, kinds: dict[int, str]) -> None:
     """Find summaries by their values: in the last rows, and in rows full of rare numbers such as 0.63."""
-    columns = [column for column in sheet.columns if not column.role]
+    columns = sheet.with_role(None)
     rare = np.zeros(len(sheet), dtype=np.int16)
     for column in (column for column in columns if len(column.texts) < 200):
-        numbers = [as_number(text) for text in column.texts]
-        if any(n % 1 > 0 for n in numbers):
+        if fractions := [text for text in column.texts if as_number(text) % 1 > 0]:
             counts = column.counts()
-            few = [n % 1 > 0 and counts.get(t, 0) <= 3 for n, t in zip(numbers, column.texts, strict=True)]
-            rare += column.lookup(few, bool) if any(few) else 0
+            if few := {text for text in fractions if 0 < counts.get(text, 0) <= 3}:
+                rare += column.map(few.__contains__)
     unusual = np.flatnonzero(rare)[-60:].tolist()
     for end in sorted({*unusual, *range(max(3, len(sheet) - 8), len(sheet))} - set(kinds)):
-        cells = [column[end] for column in columns]
-        percents = [c for c in columns if c[end].endswith("%") and not any(t.endswith("%") for t in c[:2])]
-        finer = sum(as_number(cell) * 4 % 1 > 0 for cell in cells) > len(cells) / 2
+        cells = {column: column[end] for column in columns}
+        percents = [c for c, cell in cells.items() if cell[-1:] == "%" and all(t[-1:] != "%" for t in c[:2])]
+        finer = sum(as_number(cell) * 4 % 1 > 0 for cell in cells.values()) > len(cells) / 2
         if (
-            (rare[end] and not vocabulary.MEANS.isdisjoint(vocabulary.words(sheet.columns[0][end])))
+            (rare[end] and vocabulary.mentions(sheet.columns[0][end], vocabulary.MEANS))
             or (finer and kinds.get(end - 1) == "summary" and rare[end] > 2 * rare.mean())
             or len(percents) > len(columns) / 2
             or (end >= 3 and _sums_up(sheet, end, kinds))
@@ -135,9 +135,9 @@ def _sums_up(sheet: Sheet, end: int, kinds: dict[int, str]) -> bool:
     """
     above = np.ones(end, dtype=bool)
     above[[position for position in kinds if position < end]] = False
-    columns = [c for c in sheet.columns if not c.role and not np.isnan(as_number(c[end]))]
-    near = above[:2000]
-    new = [c for c in columns if c.codes[end] not in c.codes[: len(near)][near]]
+    columns = [c for c in sheet.with_role(None) if not math.isnan(as_number(c[end]))]
+    near = np.flatnonzero(above[:2000])
+    new = [c for c in columns if not np.count_nonzero(c.codes[near] == c.codes[end])]
     follows_one = kinds.get(end - 1) == "summary" and len(columns) > 1
     if len(new) < max(2, len(columns) / 2) and not follows_one:
         return False

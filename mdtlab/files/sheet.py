@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +13,9 @@ from mdtlab import exam
 from mdtlab.errors import InputError, listed
 from mdtlab.exam import LeftOut
 from mdtlab.files import vocabulary
+from mdtlab.files.text import as_number, as_text, is_nothing, tidy
 
-NOT_ASKED = "\0"  # stands where a question was never presented; no cell of a file can hold it
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type ASCII
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?( ?%)?", re.IGNORECASE)
+MAX_BYTES = 2_000_000_000  # of a file, and of a workbook once unpacked
 _OUT_OF = re.compile(r"(--|-?\d+[.,]?\d*) ?/ ?(\d+[.,]?\d*)")
 
 
@@ -33,49 +31,9 @@ def check_size(rows: int, columns: int) -> None:
         )
 
 
-def tidy(text: str) -> str:
-    """Text without stray spaces, in one Unicode form, and out of the ="007" that protects zeros."""
-    text = " ".join(text.split())
-    if text[:2] == '="' and text[-1] == '"':
-        text = text[2:-1]
-    return (
-        text
-        if text.isascii()
-        else unicodedata.normalize("NFC", text).translate(_NARROW).strip("\ufeff\u200b")
-    )
-
-
-def as_text(value: Any) -> str:
-    """A Python or spreadsheet value as a CSV file would hold it."""
-    if isinstance(value, float | np.floating):
-        return "" if np.isnan(value) else f"{value:.15g}"
-    return "" if value is None or value is pd.NA else tidy(str(value))
-
-
-@lru_cache(maxsize=4096)
-def as_number(text: str) -> float:
-    """The number in a cell, with a decimal point or comma, or NaN.
-
-    >>> [as_number(text) for text in ["0,5", "−1", "50%", "1st"]]
-    [0.5, -1.0, 0.5, nan]
-    """
-    text = text.replace("−", "-").removeprefix("'")
-    if re.fullmatch(r"\d{0,3} ?[½¼¾]", text):
-        return int(text[:-1].strip() or 0) + unicodedata.numeric(text[-1])
-    if len(text) > 30 or not _NUMBER.fullmatch(text):
-        return vocabulary.MARKED.get(text.lower(), np.nan)
-    return float(text.replace(",", ".").rstrip(" %")) / (100 if text[-1] == "%" else 1)
-
-
-def is_nothing(text: str) -> bool:
-    return text.lower() in vocabulary.NO_VALUE or text == NOT_ASKED
-
-
-def is_word(text: str) -> bool:
-    return not is_nothing(text) and bool(np.isnan(as_number(text)))
-
-
 class Cells(NamedTuple):
+    """A column's distinct texts, and which of them each cell holds."""
+
     texts: np.ndarray
     codes: np.ndarray
 
@@ -95,7 +53,6 @@ class Column:
     number: int  # from 1
     header: str = ""
     is_topic: bool = False  # the header is an item's, although it has a label's word
-    _blank: tuple[Any, int] = (None, 0)  # the code of the empty text, and the `texts` that it was found in
 
     @classmethod
     def of(cls, cells: Any, rows: np.ndarray, number: int, header: str = "") -> "Column":
@@ -132,16 +89,15 @@ class Column:
 
     def map(self, function: Callable[[str], Any], dtype: type = bool) -> np.ndarray:
         """`function` of every cell."""
-        return self.lookup([function(text) for text in self.texts], dtype)
-
-    def lookup(self, values: Sequence[Any], dtype: type = float) -> np.ndarray:
-        """Every cell's value, given one for each of `texts`."""
-        return np.array(values, dtype=dtype).take(self.codes)
+        return np.array([function(text) for text in self.texts], dtype=dtype).take(self.codes)
 
     def filled(self) -> np.ndarray:
-        if self._blank[0] is not self.texts:
-            self._blank = self.texts, int(next(iter(np.flatnonzero(self.texts == "")), len(self.texts)))
-        return self.codes != self._blank[1]
+        return ~self.holds("")
+
+    def holds(self, text: str) -> np.ndarray:
+        """Which cells are exactly `text`."""
+        (found,) = (self.texts == text).nonzero()
+        return self.codes == int(found[0]) if len(found) else np.zeros(len(self.codes), dtype=bool)
 
     def numbers(self) -> np.ndarray:
         return self.map(as_number, float)
@@ -149,22 +105,25 @@ class Column:
     def counts(self) -> dict[str, int]:
         """How often each text occurs."""
         if len(self.texts) < 10:  # several times quicker than bincount
-            tally = np.array([np.count_nonzero(self.codes == code) for code in range(len(self.texts))])
+            tally = [int(np.count_nonzero(self.codes == code)) for code in range(len(self.texts))]
         else:
-            tally = np.bincount(self.codes, minlength=len(self.texts))
-        return dict(zip(self.texts[tally > 0], tally[tally > 0].tolist(), strict=True))
+            tally = np.bincount(self.codes, minlength=len(self.texts)).tolist()
+        return {text: n for text, n in zip(self.texts.tolist(), tally, strict=True) if n}
 
     def sample(self, size: int = 400) -> "Column":
         """Evenly spread cells: enough to tell what kind of column this is."""
         step = max(1, len(self.codes) // size)
-        used, codes = np.unique(self.codes[::step], return_inverse=True)
-        return Column(self.texts[used], codes, self.rows[::step], self.number, self.header)
+        codes = self.codes[::step]
+        used = np.flatnonzero(np.bincount(codes))
+        return Column(self.texts[used], used.searchsorted(codes), self.rows[::step], self.number, self.header)
 
 
 @dataclass(eq=False)
 class Sheet:
+    """The stages of reading change a sheet in place, and note what they did."""
+
     columns: list[Column]
-    rows: np.ndarray
+    rows: np.ndarray  # their numbers in the file
     lengths: np.ndarray | None = None  # cells by row of the file, where a CSV file's rows differ
     notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
@@ -183,6 +142,14 @@ class Sheet:
     def row(self, position: int) -> list[str]:
         return [column[position] for column in self.columns]
 
+    def head(self, size: int) -> list[tuple[str, ...]]:
+        """The first rows."""
+        return list(zip(*(column[:size].tolist() for column in self.columns), strict=True))
+
+    def with_role(self, *roles: str | None) -> list[Column]:
+        """The columns whose headers have one of these roles. None stands for those that may be items."""
+        return [column for column in self.columns if column.role in roles]
+
     def count_filled(self, columns: Sequence[Column]) -> np.ndarray:
         counts = np.zeros(len(self), dtype=np.int16)
         for column in columns:
@@ -195,9 +162,9 @@ class Sheet:
         keep[which] = False
         gone = np.flatnonzero(~keep)
         if reason:
-            labels = [c for c in self.columns if c.role in ("id", "name", "email")] + self.columns[:1]
+            labels = self.with_role(*vocabulary.IDENTITY) + self.columns[:1]
             for position in gone:
-                label = next((f" ({c[position][:40]})" for c in labels if is_label(c[position])), "")
+                label = next((f" ({c[position][:40]})" for c in labels if len(c[position]) > 1), "")
                 self.left_out.append(LeftOut(f"row {self.rows[position]}{label}", reason))
         if len(gone):
             kept = slice(len(gone), None) if gone[-1] == len(gone) - 1 else keep  # a slice copies nothing
@@ -208,15 +175,22 @@ class Sheet:
 
     def matching(self, pattern: str) -> list[tuple[Column, re.Match[str]]]:
         """The columns whose whole header fits a regular expression, in any letter case."""
-        matches = ((column, re.fullmatch(pattern, column.header, re.IGNORECASE)) for column in self.columns)
-        return [(column, match) for column, match in matches if match]
+        fits = re.compile(pattern, re.IGNORECASE).fullmatch
+        return [(column, match) for column in self.columns if (match := fits(column.header))]
+
+    def named(self, pattern: str) -> list[Column]:
+        return [column for column, _ in self.matching(pattern)]
 
     def get(self, pattern: str) -> Column | None:
-        return next((column for column, _ in self.matching(pattern)), None)
+        return next(iter(self.named(pattern)), None)
+
+    def get_each(self, *patterns: str) -> list[Column]:
+        """The first column of each pattern that has one."""
+        return [column for pattern in patterns if (column := self.get(pattern))]
 
     def find(self, name: Any, option: str) -> Column:
         """The column that an option names, by its header or else by its number."""
-        found = [column for column, _ in self.matching(re.escape(as_text(name))) if column.header]
+        found = [column for column in self.named(re.escape(as_text(name))) if column.header]
         found = [c for c in found if c.header == name] or found
         found = found or [c for c in self.columns if as_text(name) in (str(c.number), str(c))]
         if len(found) != 1:
@@ -229,16 +203,14 @@ class Sheet:
 
 def take_out_of(column: Column) -> float | None:
     """If every cell is like "3 / 4", out of the same number, keep the marks and return that number."""
+    if not any("/" in text for text in column.texts):
+        return None
     texts = [text for text in column.sample().texts if not is_nothing(text)]
     ends = {match and match[2] for match in map(_OUT_OF.fullmatch, texts)}
     end = ends.pop() if len(ends) == 1 else None
     if end:
         column.rewrite(lambda text: m[1] if (m := _OUT_OF.fullmatch(text)) and m[2] == end else text)
     return as_number(end) if end else None
-
-
-def is_label(text: str) -> bool:
-    return len(text) > 1 and text != NOT_ASKED
 
 
 @dataclass
@@ -255,6 +227,11 @@ class Layout:
     reasons: dict[Column, str] = field(default_factory=dict)  # why a column is no item; "" if it was used
     exported: bool = True  # a platform wrote these scores, so they hold no typing errors or codes
     rounding: float = 0.0  # how far each score may be from the one that went into the total
+
+    def item_columns(self, sheet: Sheet) -> dict[str, Column]:
+        """Each item's column of points, or else of answers, in the sheet's order."""
+        order = {column: position for position, column in enumerate(sheet.columns)}
+        return dict(sorted((self.answers | self.points).items(), key=lambda item: order[item[1]]))
 
 
 def by_name(named: Iterable[tuple[str, Column]]) -> dict[str, Column]:

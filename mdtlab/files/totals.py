@@ -4,7 +4,8 @@ import numpy as np
 
 from mdtlab.errors import listed
 from mdtlab.files import vocabulary
-from mdtlab.files.sheet import Layout, Sheet, as_text
+from mdtlab.files.sheet import Layout, Sheet
+from mdtlab.files.text import as_text
 
 
 def summed_run(total: np.ndarray, parts: np.ndarray) -> slice | None:
@@ -68,7 +69,7 @@ def check_totals(sheet: Sheet, layout: Layout, items: list[str], scores: np.ndar
     )
     if len(wrong) > 1:
         problem += f" The two differ in {len(wrong):,} rows: {listed(sheet.rows[wrong])}."
-    if nearly or not vocabulary.SUMS.isdisjoint(vocabulary.words(column.header)):
+    if nearly or vocabulary.mentions(column.header, vocabulary.SUMS):
         return False, problem
     # A "grade" or "score" that is seldom the sum was never meant to be.
     sheet.notes.append(f"The item scores do not add up to {column}, which seems to count something else.")

@@ -3,7 +3,7 @@
 import ast
 import csv
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from mdtlab.errors import InputError
@@ -31,17 +31,25 @@ OPTIONS = {
     "encoding": ("Encoding", "the text's encoding, such as cp1250"),
 }
 ADDITIVE = ("items", "missing", "options", "skip_rows")  # lists, to which a later message may add
+_MAY_BE_NONE = ("key", "id", "group", "level", "total", "header", "missing")
 _VALUE = r"""False|None|-?\d+(?:\.\d+)?|\[[^\]]*\]|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _MENTION = re.compile(rf"(?<![\w'\"-])({'|'.join(OPTIONS)})=({_VALUE})?")
 
 
 def split(text: str) -> list[str]:
     """The entries between commas. One that holds a comma goes in double quotes."""
-    return [
-        entry.strip()
-        for entry in next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
-        if entry.strip()
-    ]
+    entries = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True))
+    return [entry.strip() for entry in entries if entry.strip()]
+
+
+def joined(entries: Iterable[Any], separator: str = ",") -> str:
+    """The text that `split` takes apart.
+
+    >>> joined(["a", "b, c", 3])
+    'a,"b, c",3'
+    """
+    texts = map(str, entries)
+    return separator.join('"' + t.replace('"', '""') + '"' if "," in t or '"' in t else t for t in texts)
 
 
 def read_options(typed: Mapping[str, str | None]) -> dict[str, Any]:
@@ -54,15 +62,7 @@ def read_options(typed: Mapping[str, str | None]) -> dict[str, Any]:
 
 
 def _value(name: str, text: str) -> Any:
-    if text.lower() in ("none", "false", "[]") and name in (
-        "key",
-        "id",
-        "group",
-        "level",
-        "total",
-        "header",
-        "missing",
-    ):
+    if text.lower() in ("none", "false", "[]") and name in _MAY_BE_NONE:
         return [] if name == "missing" else False
     if name in ("key", "missing") and all("=" in entry[1:] for entry in split(text)):
         by_item: dict[str, list[str]] = {}
@@ -97,10 +97,6 @@ def reworded(message: str, say: Callable[[str, str], str]) -> str:
             return mention[0]
         if value is False or value is None or value == []:
             return say(mention[1], "none")
-        entries = [str(entry) for entry in (value if isinstance(value, list) else [value])]
-        quoted = [
-            '"' + entry.replace('"', '""') + '"' if {",", '"'} & set(entry) else entry for entry in entries
-        ]
-        return say(mention[1], ",".join(quoted))
+        return say(mention[1], joined(value if isinstance(value, list) else [value]))
 
     return _MENTION.sub(as_typed, message)

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
+from itertools import filterfalse
 
 
 @lru_cache(maxsize=4096)
@@ -13,7 +14,7 @@ def words(text: str) -> tuple[str, ...]:
     >>> words("NuméroÉtudiant_2 (%)")
     ('numero', 'etudiant', '2', '%')
     """
-    bare = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    bare = "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text)))
     return tuple(re.findall(r"[^\W\d_]+|\d+|[%#]", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", bare).casefold()))
 
 
@@ -62,6 +63,7 @@ ROLES = {
     ),
     "counter": _set("no nr num number nummer numéro # n row index unnamed code count"),
 }
+IDENTITY = ("id", "name", "email")  # the roles that say who a row is
 SUMS = _set("total tot sum summe gesamt somme suma soma somma totale totaal summa")
 # Labels of columns that may well hold 0s, 1s and small counts, and so look like items.
 FLAGS = ROLES["group"] | _set(
@@ -129,6 +131,11 @@ TRUTH = dict.fromkeys(["true", "wahr", "vrai", "verdadero"], "TRUE") | dict.from
 )
 
 
+def mentions(label: str, known: frozenset[str]) -> bool:
+    return not known.isdisjoint(words(label))
+
+
+@lru_cache(maxsize=4096)
 def role(header: str) -> str | None:
     """What a column with this header holds, unless it reads like a question.
 
@@ -136,9 +143,7 @@ def role(header: str) -> str | None:
     ['group', 'id', None, None]
     """
     found = words(header)
-    if len(found) > 5 or "?" in header or re.match(r"\D{0,9}\d+[a-z]?[:.)] \w", header):
-        return None
-    if re.fullmatch(r"\d+ ?%", header):
+    if len(found) > 5 or "?" in header or re.match(r"\D{0,9}\d+[a-z]?[:.)] \w|\d+ ?%$", header):
         return None
     match = next((name for name, known in ROLES.items() if not known.isdisjoint(found)), None)
     return None if match == "total" and is_open_question(header) else match
@@ -160,10 +165,12 @@ def is_plain_label(header: str) -> bool:
 
 
 def is_open_question(header: str) -> bool:
-    return not _OPEN_QUESTION.isdisjoint(words(header))
+    """Whether a header names an item that is marked by hand, such as "Essay"."""
+    return mentions(header, _OPEN_QUESTION)
 
 
 def is_question_number(text: str) -> bool:
+    """Whether a label starts like "Q3" or "Item 3"."""
     found = words(text)
     return len(found) > 1 and found[0] in QUESTION and found[1].isdigit()
 
@@ -173,6 +180,7 @@ def truth_as_points(text: str) -> str:
     return points.get(TRUTH.get(text.lower(), text.lower()), text)
 
 
+@lru_cache(maxsize=4096)
 def stem(header: str) -> str | None:
     """What numbered headers share: the words before the number."""
     found = words(header)

@@ -8,7 +8,7 @@ import pytest
 
 from mdtlab import InputError, read_exam
 from mdtlab.files.delimited import read_delimited
-from mdtlab.files.sheet import tidy
+from mdtlab.files.text import tidy
 
 USUAL = [["0", "1"], ["0.5", "", "1.0"], ["A", "b", "é"], ["TRUE", "FALSE"], ["007", "7", "7.0"]]
 RARE = [

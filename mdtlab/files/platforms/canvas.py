@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-from mdtlab.files.sheet import Layout, Sheet, as_number
+from mdtlab.files.sheet import Layout, Sheet
+from mdtlab.files.text import as_number
 
 
 def read(sheet: Sheet) -> Layout | None:
@@ -12,7 +13,7 @@ def read(sheet: Sheet) -> Layout | None:
         return None
     # Canvas writes 0 for a question left unanswered, and nothing for one that it did not draw.
     layout = Layout("a Canvas export; a question that was not presented is missing", rounding=0.005)
-    layout.ids = [column for name in ("sis_id", "id") if (column := sheet.get(name))]
+    layout.ids = sheet.get_each("sis_id", "id")
     layout.totals = [sheet.get("score") or sheet.columns[-1]] if pairs[-1][1] is not sheet.columns[-1] else []
     for answers, points in pairs:
         if as_number(points.header) == 0 and not (points.numbers() > 0).any():

@@ -10,9 +10,9 @@ def read(sheet: Sheet) -> Layout | None:
     if not pairs or not sheet.get("itemtype"):
         return None
     layout = Layout("a Canvas New Quizzes export; a question without points is missing", rounding=0.005)
-    layout.ids = [column for name in ("sisid", "id") if (column := sheet.get(name))]
-    layout.totals = [column for column, _ in sheet.matching("overallscore")]
-    layout.reasons = {column: "" for column, _ in sheet.matching("itemid|itemtype|status")}
+    layout.ids = sheet.get_each("sisid", "id")
+    layout.totals = sheet.named("overallscore")
+    layout.reasons = dict.fromkeys(sheet.named("itemid|itemtype|status"), "")
     for n, (answers, points) in enumerate(pairs, 1):
         layout.answers[f"{n}: {answers.header}"], layout.points[f"{n}: {answers.header}"] = answers, points
     return layout

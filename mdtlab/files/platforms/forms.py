@@ -13,8 +13,8 @@ def read(sheet: Sheet) -> Layout | None:
     if not marks:
         return None
     layout = Layout("a Forms export; a question that is not marked yet is missing", rounding=0.005)
-    layout.totals = [column for column, _ in sheet.matching("total (score|points)")]
-    layout.reasons = {column: "" for column, _ in sheet.matching(r".+ \[Feedback\]|Feedback - .+")}
+    layout.totals = sheet.named("total (score|points)")
+    layout.reasons = dict.fromkeys(sheet.named(r".+ \[Feedback\]|Feedback - .+"), "")
     most = {column: take_out_of(column) for column in [*layout.totals, *(points for _, points in marks)]}
     layout.reasons |= {points: "it is worth no points" for _, points in marks if most[points] == 0}
     marks = [(chosen, points) for chosen, points in marks if most[points] != 0]

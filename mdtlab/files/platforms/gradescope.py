@@ -1,6 +1,7 @@
 """Gradescope's scores of one assignment."""
 
-from mdtlab.files.sheet import Layout, Sheet, as_number, by_name
+from mdtlab.files.sheet import Layout, Sheet, by_name
+from mdtlab.files.text import as_number
 
 
 def read(sheet: Sheet) -> Layout | None:
@@ -14,6 +15,6 @@ def read(sheet: Sheet) -> Layout | None:
         points=by_name((match[1], column) for column, match in questions),
         max_points={match[1]: as_number(match[2]) for _, match in questions},
         totals=[total],
-        ids=[column for name in ("sid", "email") if (column := sheet.get(name))],
+        ids=sheet.get_each("sid", "email"),
         rounding=0.005,
     )

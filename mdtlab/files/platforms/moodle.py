@@ -5,7 +5,8 @@ import re
 import numpy as np
 
 from mdtlab.errors import InputError
-from mdtlab.files.sheet import Layout, Sheet, as_number, by_name, is_word
+from mdtlab.files.sheet import Layout, Sheet, by_name
+from mdtlab.files.text import as_number, is_word
 
 _UNFINISHED = ("in progress", "never submitted", "overdue")
 
@@ -25,7 +26,7 @@ def read(sheet: Sheet) -> Layout | None:
     if state:
         sheet.drop(state.map(lambda text: text.lower() in _UNFINISHED), "the attempt was not finished")
     if grade:
-        sheet.drop(grade.map(lambda text: text == "-"), "the attempt was not finished")
+        sheet.drop(grade.holds("-"), "the attempt was not finished")
     waiting = grade.map(is_word) if grade else np.zeros(len(sheet), dtype=bool)  # "Not yet graded"
     kept = []
     for column, match in questions:

@@ -12,10 +12,8 @@ def read(sheet: Sheet) -> Layout | None:
     if not points or not set(points) <= set(answers) & set(keys):
         return None
     layout = Layout("a ZipGrade export", rounding=0.005)
-    layout.ids = [
-        c for name in ("student ?id|zipgrade ?id", "custom ?id|external ?id") if (c := sheet.get(name))
-    ]
-    layout.totals = [column for column, _ in sheet.matching("earned ?(points|pts)")]
+    layout.ids = sheet.get_each("student ?id|zipgrade ?id", "custom ?id|external ?id")
+    layout.totals = sheet.named("earned ?(points|pts)")
     layout.reasons = dict.fromkeys([*keys.values(), *numbered("mark").values()], "")
     by_version = []
     for name, column in points.items():

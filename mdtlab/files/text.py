@@ -1,0 +1,56 @@
+"""What the text of one cell says: a number, a word or nothing."""
+
+import math
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mdtlab.files import vocabulary
+
+NOT_ASKED = "\0"  # stands where a question was never presented; no cell of a file can hold it
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}  # as East Asian keyboards type ASCII
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,2})?( ?%)?", re.IGNORECASE)
+
+
+def tidy(text: str) -> str:
+    """Text without stray spaces, in one Unicode form, and out of the ="007" that protects zeros."""
+    text = " ".join(text.split())
+    if text[:2] == '="' and text[-1] == '"':
+        text = text[2:-1]
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", text).translate(_NARROW).strip("\ufeff\u200b")
+
+
+def as_text(value: Any) -> str:
+    """A Python or spreadsheet value as a CSV file would hold it."""
+    if isinstance(value, float | np.floating):
+        return "" if np.isnan(value) else f"{value:.15g}"
+    return "" if value is None or value is pd.NA else tidy(str(value))
+
+
+@lru_cache(maxsize=4096)
+def as_number(text: str) -> float:
+    """The number in a cell, with a decimal point or comma, or NaN.
+
+    >>> [as_number(text) for text in ["0,5", "−1", "50%", "1st"]]
+    [0.5, -1.0, 0.5, nan]
+    """
+    text = text.replace("−", "-").removeprefix("'")
+    if re.fullmatch(r"\d{0,3} ?[½¼¾]", text):
+        return int(text[:-1].strip() or 0) + unicodedata.numeric(text[-1])
+    if len(text) > 30 or not _NUMBER.fullmatch(text):
+        return vocabulary.MARKED.get(text.lower(), np.nan)
+    return float(text.replace(",", ".").rstrip(" %")) / (100 if text[-1] == "%" else 1)
+
+
+def is_nothing(text: str) -> bool:
+    return text.lower() in vocabulary.NO_VALUE or text == NOT_ASKED
+
+
+def is_word(text: str) -> bool:
+    return not is_nothing(text) and math.isnan(as_number(text))
