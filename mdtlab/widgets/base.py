@@ -6,17 +6,15 @@ from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from threading import RLock
-from time import monotonic
 from typing import Any
 
 import ipywidgets as ipw
-from IPython import get_ipython
-from IPython.display import display
 
 from mdtlab.errors import InputError, check_choice, listed
 from mdtlab.files.writing import FilePath, write_file
 from mdtlab.widgets import pictures
 from mdtlab.widgets.lifetime import belongs_to_cell, widgets_in
+from mdtlab.widgets.progress import Progress
 from mdtlab.widgets.text import file_stem, html
 from mdtlab.widgets.updates import all_or_none, put
 
@@ -28,7 +26,6 @@ KEEP_KEYS = """window.mdtKeys ??= ({target, key, shiftKey, ctrlKey, metaKey}) =>
 window.addEventListener('keydown', window.mdtKeys, true)"""
 CSS = (files("mdtlab.widgets") / "style.css").read_text(encoding="utf-8")
 STYLE = f'<style onload="{html(KEEP_KEYS)}">{CSS}</style>'
-PATIENCE = 0.3  # seconds of work before progress is worth showing
 
 
 class Explorer(ipw.VBox):
@@ -62,12 +59,10 @@ class Explorer(ipw.VBox):
         self.__showing = self.__held = self.__started = False
         self.__seen: dict[str, Any] = {}
         self.__stale: set[str] = set()
-        self.__last_report = monotonic()
-        self.__early_progress: Any = None
+        self.__progress = Progress()
         self.__names = list(self.traits(setting=True))
-        self.caption, self.__banner, self.__progress, self.__listing, self.__download = (
-            ipw.HTML(_dom_classes=[f"mdt-{name}"])
-            for name in ("sentence", "failure", "progress", "code", "download")
+        self.caption, self.__banner, self.__listing, self.__download = (
+            ipw.HTML(_dom_classes=[f"mdt-{name}"]) for name in ("sentence", "failure", "code", "download")
         )
         belongs_to_cell(self)
 
@@ -99,7 +94,7 @@ class Explorer(ipw.VBox):
         except BaseException:
             self.close()
             raise
-        self.__started = True
+        self.__started = self.__progress.on_screen = True
         self.observe(self.__state_changed, self.__names)
 
     # State
@@ -167,14 +162,14 @@ class Explorer(ipw.VBox):
         self.guarded(self.__redraw)()
 
     def __redraw(self) -> None:
-        self.__last_report = monotonic()
+        self.__progress.begin()
         held, self.__held = self.__held, True  # `_draw` may adjust a trait without starting another redraw
         try:
             with all_or_none():
                 sentence = self._draw(set(self.__stale))
         finally:
             self.__held, self.__seen = held, self.state
-            self.__end_progress()
+            self.__progress.end()
         self.__stale.clear()
         self.sentence = sentence
         put(self.caption, value=html(sentence))
@@ -195,7 +190,7 @@ class Explorer(ipw.VBox):
                     self.__report(str(error) if known else f"{type(error).__name__}: {error}.")
                     self.__show_controls()
                 finally:
-                    self.__end_progress()
+                    self.__progress.end()
 
         return run
 
@@ -204,30 +199,13 @@ class Explorer(ipw.VBox):
         message = f'<span role="alert"><b>The picture was not updated.</b> {html(failure)}</span>'
         self.__banner.value = message if failure else ""
 
-    def progress(self, text: str, done: float | None = None) -> None:
-        """Say what is taking long, and the share `done` if it is known. Quick work shows nothing.
+    def progress(self, text: str) -> None:
+        """Say what comes next, once, before work that may take long."""
+        self.__progress.announce(text)
 
-        Call it once before work of unknown length, or as often as you like with `done`.
-        """
-        if done is not None:
-            if monotonic() - self.__last_report < PATIENCE:
-                return
-            self.__last_report = monotonic()
-        bar = "<progress></progress>" if done is None else f'<progress value="{done:.2f}"></progress>'
-        late = " class=mdt-late" if done is None and not self.__progress.value else ""
-        self.__progress.value = f'<span role="status"{late}>{html(text)} {bar}</span>'
-        if not self.__started and done is not None and get_ipython():  # the widget is not on screen yet
-            bundle = {"text/html": self.__progress.value}
-            if self.__early_progress:
-                self.__early_progress.update(bundle, raw=True)
-            else:
-                self.__early_progress = display(bundle, raw=True, display_id=True)
-
-    def __end_progress(self) -> None:
-        self.__progress.value = ""
-        if self.__early_progress:
-            self.__early_progress.update({"text/html": ""}, raw=True)
-            self.__early_progress = None
+    def still_busy(self, text: str, done: float | None = None) -> None:
+        """Call this often during work, with the share `done` if it is known. Quick work sends nothing."""
+        self.__progress.report(text, done)
 
     # Controls
 

@@ -102,17 +102,17 @@ def _accessors(widget: Explorer, target: Target) -> tuple[Callable[[], Any], Cal
 def _selector(kind: Any, widget: Explorer, target: Target, label: str, options: Options) -> Any:
     read, write = _accessors(widget, target)
 
-    def current() -> tuple[tuple[tuple[str, Any], ...], int | None]:
+    def current() -> tuple[list[tuple[str, Any]], int | None]:
         given: Any = options() if callable(options) else options
         given = widget.traits()[target].labels(widget) if given is None else given
         texts = given.values() if isinstance(given, dict) else [short(value, 40) for value in given]
         values, value = list(given), read()
-        return tuple(zip(texts, values, strict=True)), values.index(value) if value in values else None
+        return list(zip(texts, values, strict=True)), values.index(value) if value in values else None
 
     def show() -> None:
         pairs, index = current()
         with control.hold_sync():
-            if pairs != control.options:
+            if pairs != list(control.options):
                 control.options = pairs
             if index is not None or kind is not ipw.SelectionSlider:
                 control.index = index

@@ -81,7 +81,7 @@ class EMStepper(Explorer):
             self._run = choices, [start_em(self.exam, *choices)]
         rounds = self._run[1]
         while len(rounds) <= n_rounds:
-            self.progress("Running EM", len(rounds) / max(n_rounds, MOST_ROUNDS))
+            self.still_busy("Running EM", len(rounds) / max(n_rounds, MOST_ROUNDS))
             rounds.append(rounds[-1].next())
         return rounds[n_rounds]
 

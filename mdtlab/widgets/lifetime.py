@@ -74,18 +74,16 @@ def _after_cell(result: Any) -> None:
         return
     _replaced.update(runs.pop(0))
     shown = [widget for runs in _runs.values() for run in runs for widget in run]
-    if _forget(set(_replaced) - set(widgets_in(user_variables(), shown))):
+    if unused := set(_replaced) - set(widgets_in(user_variables(), shown)):
+        while unused:
+            _forget(unused.pop())
         gc.collect()
 
 
-def _forget(widgets: set[Widget]) -> bool:
+def _forget(widget: Widget) -> None:
+    widget.close()
+    _replaced.discard(widget)
     shell = get_ipython()
-    for widget in widgets:
-        widget.close()
-        _replaced.discard(widget)
-    outputs = shell.user_ns.get("_oh", {})
-    for number in [n for n, output in outputs.items() if isinstance(output, Widget) and output in widgets]:
-        del outputs[number]
-        for namespace in (shell.user_ns, shell.user_ns_hidden):
-            namespace.pop(f"_{number}", None)
-    return bool(widgets)
+    # IPython would keep it, with its fits, as Out[n], _n, _, __ and ___.
+    if name := next((name for name, value in shell.user_ns.items() if value is widget), None):
+        shell.del_var(name)

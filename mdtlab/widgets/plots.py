@@ -12,7 +12,7 @@ from mdtlab.widgets.updates import put
 
 # Okabe and Ito's colour-blind-safe palette, less its yellow and black, which fail on one theme each.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#888888")
-BLUE, RED, GREEN, PINK, ORANGE, SKY, GREY = PALETTE
+BLUE, RED, GREEN, PINK, ORANGE, _, GREY = PALETTE
 # The colour of text. ipywidgets 7 refuses theme variables, so there it is a grey that suits both themes.
 INK = "#777777" if IPYWIDGETS_7 else "var(--jp-content-font-color0, black)"
 DASHES = {"solid": (), "dashed": (8, 5), "dotted": (2, 4), "dash_dotted": (10, 5, 2, 5)}
@@ -274,9 +274,8 @@ class Legend(HTML):
         self._write()
 
     def _write(self, _: Any = None) -> None:
-        self.value = "".join(
-            f"<span>{_swatch(key)}{html(short(key.label, 48))}</span>" for key in self.entries
-        )
+        entries = [f"<span>{_swatch(key)}{html(short(key.label, 48))}</span>" for key in self.entries]
+        put(self, value="".join(entries))
 
 
 def _swatch(key: Key) -> str:

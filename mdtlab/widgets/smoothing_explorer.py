@@ -1,7 +1,7 @@
 """Drag λ, and a whole exam is refitted as you drag."""
 
 from collections.abc import Hashable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,8 @@ SHOWPIECES: dict[str, list[Hashable]] = {
     "Mathematics exam": ["deriv", "quad", "planning", "equations"],
 }
 MOST_ITEMS, FOLDS = 9, 5
-CACHED_FITS, CACHED_RESPONSES = 64, 200_000_000  # each fit holds a byte for every response
+# A fit holds about 10 kB for every item, and a byte for every response.
+CACHED_FITS, CACHED_RESPONSES = 4, 200_000_000
 
 
 def checked_smoothing(_: Any, value: Any) -> float | str:
@@ -106,6 +107,7 @@ class SmoothingExplorer(Explorer):
         room = int(np.clip(CACHED_RESPONSES // self.exam.scores.size, 2, CACHED_FITS))
         self._fit = lru_cache(room)(self._fit_anew)
         self._path = lru_cache(8)(self._fit_landmarks)
+        self._endless = lru_cache(1)(partial(self._fit_anew, ENDLESS))
         self._validated = lru_cache(8)(self._cross_validate)
         super().__init__()
         self._start(**{"items": telling_items(self.exam), **settings})
@@ -121,15 +123,15 @@ class SmoothingExplorer(Explorer):
         return self.shared_prior or self.smoothing == "auto"
 
     def _fit_anew(self, smoothing: float | str, **model: Any) -> Curves:
-        self.progress("Fitting the curves")
-        return fit_curves(self.exam, smoothing, self._n_basis, progress=False, **model)
+        busy = partial(self.still_busy, f"Fitting the curves with λ = {smoothing}")
+        return fit_curves(self.exam, smoothing, self._n_basis, progress=busy, **model)
 
-    def _fit_landmarks(self, **model: Any) -> tuple[list[Totals], Curves]:
-        path = []
-        for n, smoothing in enumerate(LANDMARKS):
-            self.progress("Fitting the curves at several λ", n / len(LANDMARKS))
-            path.append(Totals.of(self._fit(smoothing, **model)))
-        return path, self._fit(ENDLESS, **model)
+    def _fit_landmarks(self, **model: Any) -> list[Totals]:
+        """Only their totals are kept, but for the fit that is on screen anyway."""
+        return [
+            Totals.of((self._fit if smoothing == self.smoothing else self._fit_anew)(smoothing, **model))
+            for smoothing in LANDMARKS
+        ]
 
     def _cross_validate(self, **model: Any) -> tuple[pd.DataFrame, float]:
         smoothings: list[float | str] = [*LANDMARKS, "auto"]
@@ -139,7 +141,7 @@ class SmoothingExplorer(Explorer):
             smoothings,
             FOLDS,
             n_basis=self._n_basis,
-            progress=lambda: self.progress("Holding out each fifth of the examinees", next(shares)),
+            progress=lambda: self.still_busy("Holding out each fifth of the examinees", next(shares)),
             **model,
         )
         return table, self._fit("auto", **model | {"shared_prior": True}).smoothing
@@ -220,7 +222,7 @@ class SmoothingExplorer(Explorer):
     def _draw(self, changed: set[str]) -> str:
         model = self._model
         curves = self._fit(self.smoothing, **model)
-        path, limit = self._path(**model)
+        path, limit = self._path(**model), self._endless(**model)
         validation, automatic = self._validated(**model) if self.held_out else (None, 0.0)
         if len(self.panels) != len(self.items):
             self._make_room(len(self.items))

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 from mdtlab import InputError
-from mdtlab.widgets import base, text
+from mdtlab.widgets import base, progress, text
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import checkbox, dropdown, log_steps, slider, toggles
 from mdtlab.widgets.layout import controls, reveal, row
 from mdtlab.widgets.pictures import visible
-from mdtlab.widgets.plots import Panel
+from mdtlab.widgets.plots import Legend, Panel
 from mdtlab.widgets.settings import Choice, Flag, Number, Setting, Whole
-from mdtlab.widgets.updates import put
+from mdtlab.widgets.updates import all_or_none, put
 from tests.widgets.driving import control, registered
 
 pytestmark = pytest.mark.usefixtures("closing")
@@ -158,13 +158,25 @@ def test_only_what_changed_is_sent(monkeypatch):
     assert sent == []
 
 
+def test_marks_are_sent_before_words_and_a_legend_only_once(monkeypatch):
+    toy, sent = Toy(), []
+    legend = Legend(toy.panel)
+    monkeypatch.setattr(ipw.Widget, "_send", lambda self, message, buffers=None: sent.append(self))
+    with all_or_none():
+        put(toy.panel, title="New")
+        put(toy.line, labels=["first"])
+        put(toy.still, labels=["second"])
+    assert sent == [toy.line, toy.still, toy.panel, legend]
+    assert "first" in legend.value and "second" in legend.value
+
+
 def test_progress_shows_only_for_long_work(monkeypatch):
     toy, clock, seen = Toy(), [0.0], []
-    monkeypatch.setattr(base, "monotonic", lambda: clock[0])
+    monkeypatch.setattr(progress, "monotonic", lambda: clock[0])
 
     def slow(changed):
         for clock[0] in (0.01, 5):
-            toy.progress("Fitting", 0.4)
+            toy.still_busy("Fitting", 0.4)
             seen.append("Fitting" in shown_html(toy))
         return "Done."
 

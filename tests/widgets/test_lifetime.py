@@ -1,6 +1,7 @@
 """Running a widget's cell again closes what the last run left behind, and nothing else."""
 
 import sys
+import weakref
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
@@ -40,6 +41,12 @@ def test_a_cell_run_again_keeps_one_widget(run, code):
     last = [run(code, "a") for _ in range(2)][-1]
     assert len(registered()) == count and is_open(last) and not is_open(first)
     assert run("list(Out.values())") == [last]
+
+
+def test_ipython_keeps_no_hold_on_a_replaced_widget(run):
+    old = weakref.ref(run("Toy()", "a"))
+    run("Toy()", "a")
+    assert old() is None
 
 
 def test_widgets_that_are_held_or_shown_elsewhere_stay(run):
