@@ -12,6 +12,7 @@ import mdtlab
 from benchmarks.common import print_table, side_by_side
 
 SHAPES = [(30, 5), (200, 10), (400, 100), (5000, 20), (100_000, 100), (1_000_000, 10)]
+SCORES_AN_ITEM = [2, 3, 4, 6, 11]
 STUDY_SIZES = [25, 50, 100, 200, 500, 1000, 2000]
 LEVEL_NAMES = np.array(["minimal", "basic", "proficient", "advanced", "distinguished"])
 
@@ -42,6 +43,18 @@ def classification_rows() -> Iterator[list[str]]:
             mine, peer = side_by_side(partial(ours, *form), partial(theirs, *form), rounds=rounds)
             cells.append(f"{1e3 * mine:.2f} ms, {peer / mine:.1f}×")
         yield [f"{n_examinees:,} × {n_items}", *cells]
+
+
+def width_rows() -> Iterator[list[str]]:
+    """Our time grows with the scores that an item has. The peer's does not, and is least with two levels."""
+    rng = np.random.default_rng(0)
+    for shape in [(500, 20), (10_000, 50), (200_000, 20)]:
+        cells = []
+        for n_scores in SCORES_AN_ITEM:
+            form = rng.integers(n_scores, size=shape), rng.integers(2, size=shape[0])
+            mine, peer = side_by_side(partial(ours, *form), partial(theirs, *form), rounds=9)
+            cells.append(f"{peer / mine:.1f}×")
+        yield [f"{shape[0]:,} × {shape[1]}", *cells]
 
 
 def study_with_scikit_learn(scores: np.ndarray, levels: np.ndarray) -> list[tuple[float, np.ndarray]]:
@@ -95,6 +108,11 @@ if __name__ == "__main__":
         "`calibrate` plus `posterior`, and how many times faster than `CategoricalNB`",
         ["Examinees × items", "Integer array", "Float array", "DataFrame", "DataFrame, text levels"],
         classification_rows(),
+    )
+    print_table(
+        "The same with two levels, by the number of scores an item",
+        ["Examinees × items", *map(str, SCORES_AN_ITEM)],
+        width_rows(),
     )
     print_table(
         "`calibration_study`, 700 rounds",

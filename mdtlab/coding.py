@@ -174,7 +174,7 @@ def _small_whole_numbers(scores: np.ndarray) -> np.ndarray | None:
     step = max(64, 65_536 // scores.shape[1])  # examinees that fit the cache together
     for start in range(0, len(scores), step):
         block = scores[start : start + step]
-        if block.dtype.kind != "f" and 0 <= np.bitwise_or.reduce(block, axis=None) < 128:
+        if block.dtype.kind != "f" and _all_below(block, 128):
             small = block.astype(np.int8)
         else:
             with np.errstate(invalid="ignore"):
@@ -218,6 +218,11 @@ def label_codes(values: Any, examinees: pd.Index, name: str) -> tuple[np.ndarray
     ([1, -1, 0], ['a', 'b'])
     """
     values = _lined_up(values, examinees, name)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biu" and _all_below(values, 1024):
+        numbers = values.astype(np.intp, copy=False)  # small whole numbers need no hashing or sorting
+        occurs = np.bincount(numbers) > 0
+        present = occurs.nonzero()[0].astype(bool if values.dtype == bool else np.intp)
+        return (occurs.cumsum() - 1)[numbers], pd.Index(present, copy=False)
     codes, distinct = _distinct(values)
     found = distinct.tolist()
     labels = [label for label in found if str(label).strip()]
@@ -230,14 +235,14 @@ def label_codes(values: Any, examinees: pd.Index, name: str) -> tuple[np.ndarray
     return new_code[codes], pd.Index(labels)
 
 
-def _distinct(values: Any) -> tuple[np.ndarray, np.ndarray]:
-    """`pd.factorize`, with quicker routes for small whole numbers and for NumPy's text."""
-    kind = values.dtype.kind if type(values) is np.ndarray else "O"
-    if kind in "biu" and 0 <= np.bitwise_or.reduce(values) < 1024:
-        numbers = values.astype(np.intp, copy=False)
-        occurs = np.bincount(numbers) > 0
-        return (occurs.cumsum() - 1)[numbers], occurs.nonzero()[0].astype(values.dtype)
-    if kind == "U":
+def _all_below(whole_numbers: np.ndarray, power_of_2: int) -> bool:
+    """Whether all are 0 or more and below `power_of_2`, in one pass: no higher bit is set in any."""
+    return 0 <= int(np.bitwise_or.reduce(whole_numbers, axis=None)) < power_of_2
+
+
+def _distinct(values: Any) -> tuple[np.ndarray, Any]:
+    """`pd.factorize`, with a quicker route for NumPy's text."""
+    if values.dtype.kind == "U" and isinstance(values, np.ndarray):
         found = np.unique(values[:256])  # usually all of them, and sorting the rest would be slow
         codes = found.searchsorted(values)
         if (found.take(codes, mode="clip") == values).all():
@@ -246,10 +251,10 @@ def _distinct(values: Any) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _lined_up(values: Any, examinees: pd.Index, name: str) -> Any:
-    """`by_examinee` as an array. Values that are already in order are spared the building of a Series."""
+    """`by_examinee`, without the cost of a new Series for values that are already in order."""
     if isinstance(values, list):
         values = np.array(values, dtype=object)
     if type(values) is np.ndarray and values.shape == examinees.shape and values.dtype.kind in "biufUO":
         return values
     in_order = isinstance(values, pd.Series) and values.index.equals(examinees)
-    return (values if in_order else by_examinee(values, examinees, name)).array
+    return values if in_order else by_examinee(values, examinees, name)
