@@ -75,12 +75,6 @@ class Evaluation(Summarised):
         return float((self._joint * cost_matrix(costs, self.states)).sum())
 
     @property
-    def rates(self) -> pd.DataFrame:
-        """P(decision | true state), for the states that somebody is in."""
-        counts = self.confusion[self._counts.any(axis=1)]
-        return counts / counts.to_numpy().sum(axis=1, keepdims=True)
-
-    @property
     def error_rates(self) -> pd.Series:
         """P(wrong decision | true state), for the states that somebody is in."""
         sizes = self._counts.sum(axis=1)

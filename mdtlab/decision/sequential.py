@@ -76,7 +76,7 @@ class AdaptiveTest(Summarised):
         object.__setattr__(self, "_criteria", criteria)
 
     @property
-    def log_ratio_bounds(self) -> tuple[float, float] | None:
+    def _log_ratio_bounds(self) -> tuple[float, float] | None:
         """Wald's log(β/(1 − α)) and log((1 − β)/α), or None under a posterior threshold."""
         if self.wald is None:
             return None
@@ -90,10 +90,10 @@ class AdaptiveTest(Summarised):
         None for Wald's rule with more than two states, where no single posterior marks the stop.
         """
         states, prior = self.model.states, self.model.prior
-        if self.log_ratio_bounds is not None:
+        if self._log_ratio_bounds is not None:
             if len(states) > 2:
                 return None
-            log_odds = np.diff(kernel.log_of(prior)) + self.log_ratio_bounds
+            log_odds = np.diff(kernel.log_of(prior)) + self._log_ratio_bounds
             return pd.Series(expit(log_odds * [-1, 1]), states, name="bound")
         bounds = pd.Series(float(self.threshold), states, name="bound")
         if len(states) == 2:  # lopsided costs can ask for more than the threshold does
@@ -153,12 +153,12 @@ class AdaptiveTest(Summarised):
         prior = self.model.prior
         posterior = softmax(np.asfortranarray(log_likelihood) + kernel.log_of(prior), axis=1)
         decided = decide(posterior, self._criteria.costs)
-        if self.log_ratio_bounds is None:
+        if self._log_ratio_bounds is None:
             # Comparing what is left keeps a threshold of 1 from being reached by rounding.
             doubt = np.where(np.arange(len(prior)) == decided[:, None], 0, posterior).sum(axis=1)
             clear = doubt <= (1 - self.threshold) * (1 + TIE)
         else:
-            low, high = self.log_ratio_bounds
+            low, high = self._log_ratio_bounds
             live = np.where(prior > 0, log_likelihood, -np.inf)
             leader = decide(live)[:, None]
             needed = np.select([np.arange(len(prior)) < leader, np.arange(len(prior)) > leader], [high, -low])
@@ -217,17 +217,11 @@ class Step(Summarised):
         return pd.Series(scores, model.items[list(self._asked)], name="score", dtype=float)
 
     @property
-    def log_likelihood_path(self) -> pd.DataFrame:
-        """log P(z | m_k) at the start (row "prior") and after each answer, for Wald's ratio."""
-        return pd.DataFrame(
-            self._log_likelihoods, ["prior", *self.answers.index], self.test.model.states, copy=True
-        )
-
-    @property
     def path(self) -> pd.DataFrame:
         """The posterior at the start (row "prior") and after each answer."""
-        log_joint = self.log_likelihood_path + kernel.log_of(self.test.model.prior)
-        return pd.DataFrame(softmax(log_joint.to_numpy(), axis=1), log_joint.index, log_joint.columns)
+        model = self.test.model
+        posteriors = softmax(self._log_likelihoods + kernel.log_of(model.prior), axis=1)
+        return pd.DataFrame(posteriors, ["prior", *self.answers.index], model.states)
 
     @property
     def posterior(self) -> pd.Series:
@@ -316,12 +310,6 @@ class AdaptiveRun(Summarised):
             "reason": REASONS[self._reason],
         }
         return pd.DataFrame(columns, self.examinees)
-
-    @property
-    def exposure(self) -> pd.Series:
-        """The share of examinees who were asked each item."""
-        times = np.bincount(self._asked[self._asked != MISSING], minlength=len(self.model.items))
-        return pd.Series(times / len(self.examinees), self.model.items, name="exposure")
 
     def _summary(self) -> tuple[str, pd.DataFrame | None]:
         mean = f"{self.n_items.mean():.1f} of {len(self.model.items):,} items"

@@ -18,8 +18,8 @@ def test_metrics_equal_scikit_learn():
     assert np.array_equal(result.confusion, counts)
     assert result.kappa == pytest.approx(cohen_kappa_score(exam.levels, decided))
     assert result.expected_cost == pytest.approx((counts * COSTS).sum() / 500)
-    assert_allclose(result.rates, confusion_matrix(exam.levels, decided, normalize="true"))
-    assert_allclose(result.error_rates, 1 - np.diag(result.rates))
+    rates = confusion_matrix(exam.levels, decided, normalize="true")
+    assert_allclose(result.error_rates, 1 - np.diag(rates))
     assert result.with_costs(None).accuracy == pytest.approx(
         np.mean(MODEL.classify(exam) == list(exam.levels))
     )

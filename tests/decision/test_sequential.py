@@ -50,7 +50,6 @@ def test_a_population_equals_one_examinee_at_a_time(rule, stop):
         assert step.answers.equals(test.replay(row).answers)
         assert_allclose(run.posterior.loc[examinee], slow.posterior(model, step.answers.reindex(model.items)))
         assert_allclose(step.path.iloc[-1], step.posterior)
-    assert run.exposure.sum() == pytest.approx(run.n_items.mean())
 
 
 def test_walds_rule_keeps_its_error_rates():
