@@ -34,7 +34,7 @@ def main() -> None:
     examples = {name: (code, stem) for code, name, stem in EXAMPLE.findall(page)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--widgets", nargs="+", default=mdtlab.widgets.__all__, help="default: all")
-    parser.add_argument("--inspect", type=Path, metavar="FOLDER", help="write dark and 700 px versions there")
+    parser.add_argument("--inspect", type=Path, metavar="FOLDER", help="write there, also dark and 700 px")
     given = parser.parse_args()
     if missing := set(given.widgets) - set(examples):
         parser.error(f"widgets.md has no example with a picture for {', '.join(sorted(missing))}")
@@ -45,7 +45,7 @@ def main() -> None:
             view = lab.show(code)
             if view.failure:
                 raise RuntimeError(f"{name}: {view.failure}")
-            photograph(view, DOCS / "images" / f"{stem}.png")
+            photograph(view, (given.inspect or DOCS / "images") / f"{stem}.png")
             if given.inspect:
                 photograph(view, given.inspect / f"{stem}_700.png", width=700)
                 photograph(view, given.inspect / f"{stem}_dark.png", theme="dark")

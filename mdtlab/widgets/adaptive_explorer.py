@@ -19,7 +19,7 @@ from mdtlab.widgets.layout import controls, reveal, row
 from mdtlab.widgets.models import low_to_high, model_and_data, score_names, state_name
 from mdtlab.widgets.plots import BLUE, GREY, Legend, Panel, from_zero
 from mdtlab.widgets.settings import Choice, Number, Setting
-from mdtlab.widgets.text import html, literal, opening, percent, short, table
+from mdtlab.widgets.text import exact_percent, html, literal, opening, percent, short, table
 from mdtlab.widgets.updates import put
 
 RULES = {
@@ -138,12 +138,11 @@ class AdaptiveExplorer(Explorer):
         else:
             self.answers = {}
 
-    def _build(self) -> list[Widget]:
+    def _build_controls(self) -> Widget:
         listed_examinees = {label: short(label) for label in self._scores.index[:MOST_LISTED].tolist()}
-        as_percent = lambda share: f"{100 * share:g}%"  # noqa: E731
-        self._threshold = slider(self, "threshold", "Stop at", THRESHOLDS, as_percent)
+        self._threshold = slider(self, "threshold", "Stop at", THRESHOLDS, exact_percent)
         self._rates = [
-            slider(self, name, label, ERROR_RATES, as_percent)
+            slider(self, name, label, ERROR_RATES, exact_percent)
             for name, label in [("alpha", "α"), ("beta", "β")]
         ]
         self._question = HTML()
@@ -163,7 +162,7 @@ class AdaptiveExplorer(Explorer):
         ]
         for answering in (*self._answer_buttons, self._skip):
             answering.add_class("mdt-primary")
-        strip = controls(
+        return controls(
             dropdown(self, "rule", "Choose by"),
             toggles(self, "stop", "Stop by"),
             self._threshold,
@@ -179,6 +178,7 @@ class AdaptiveExplorer(Explorer):
             ),
         )
 
+    def _build(self) -> list[Widget]:
         states = self.model.states
         self._walking = low_to_high(self.model)[-1:] if len(states) == 2 else states.tolist()
         label = f"P({state_name(self._walking[0])})" if len(states) == 2 else "P(state)"
@@ -211,7 +211,7 @@ class AdaptiveExplorer(Explorer):
         self.bars = self._why.bars(orientation="horizontal", colors=[BLUE, *[GREY] * MOST_BARS])
         self._values = self._why.text(align="start", x_offset=4)
         self._log = HTML()
-        return [strip, row(self._walk, self._why), Legend(self._walk), self._log]
+        return [self._build_controls(), row(self._walk, self._why), Legend(self._walk), self._log]
 
     def _options(self) -> dict[str, Any]:
         stop = {"wald": (self.alpha, self.beta)} if self.stop == "wald" else {"threshold": self.threshold}
@@ -232,6 +232,7 @@ class AdaptiveExplorer(Explorer):
         self._draw_controls(step)
         self._draw_walk(step)
         self._draw_why(step)
+        self._draw_log(step)
         who = f"{'simulated ' * self._simulated}examinee {short(self.examinee)}: " * (self.mode == "replay")
         when = f"after {step.n_items} of {len(self.model.items)} items" if step.n_items else "before any item"
         belief = f"{opening(who + when)}, {self._belief(step.posterior)}."
@@ -298,35 +299,37 @@ class AdaptiveExplorer(Explorer):
         merit = {"order": np.zeros(len(values)), "cost": -values.to_numpy()}.get(self.rule, values.to_numpy())
         return values.iloc[np.lexsort([-merit, ~values.index.isin([chosen])])]
 
-    def _draw_why(self, step: Step) -> None:
+    @property
+    def _criterion(self) -> str:
+        return CRITERIA.get(self.rule, CRITERIA["entropy"])
+
+    def _draw_log(self, step: Step) -> None:
         answers, path, rows = step.answers, step.path, []
-        criterion = CRITERIA.get(self.rule, CRITERIA["entropy"])
-        ranked, title = pd.Series(dtype=float), "No item was asked"
         for n in range(max(0, step.n_items - MOST_ROWS), step.n_items):
-            item, belief = answers.index[n], path.iloc[n + 1]
-            ranked, title = self._ranked(step.after(n), item), f"The last item: {short(item, 16)}"
+            item = answers.index[n]
+            ranked = self._ranked(step.after(n), item)
             rival = f"{short(ranked.index[1], 14)}: {ranked.iloc[1]:.3g}" if len(ranked) > 1 else "none"
             answer = score_names(self._scores_of(item))[answers.iloc[n]]
-            rows.append(
-                [
-                    f"{n + 1}. {short(item, 14)}",
-                    f"{ranked.iloc[0]:.3g}",
-                    rival,
-                    answer,
-                    self._belief(belief),
-                ]
-            )
-        header = ["Item", criterion, "Best other", "Answer", "Posterior"]
+            belief = self._belief(path.iloc[n + 1])
+            rows.append([f"{n + 1}. {short(item, 14)}", f"{ranked.iloc[0]:.3g}", rival, answer, belief])
+        header = ["Item", self._criterion, "Best other", "Answer", "Posterior"]
         put(self._log, value=table(header, rows, strong=len(rows) - 1) if rows else "")
 
+    def _draw_why(self, step: Step) -> None:
         if not step.done:
             ranked, title = self._ranked(step, step.next_item), f"Why {short(step.next_item, 16)} is next"
+        elif step.n_items:
+            item = step.answers.index[-1]
+            ranked = self._ranked(step.after(step.n_items - 1), item)
+            title = f"The last item: {short(item, 16)}"
+        else:
+            ranked, title = pd.Series(dtype=float), "No item was asked"
         best = ranked.iloc[: self._n_bars]
         lengths, places = np.minimum(best.to_numpy(), 1e6), np.arange(len(best))
         self._why.limits(x=from_zero(lengths))
         self._why.names(y=[*best.index, *[""] * (self._n_bars - len(best))])
         put(self._why, title=title)
-        put(self._why.x_axis, label=criterion)
+        put(self._why.x_axis, label=self._criterion)
         put(self.bars, x=places, y=lengths)
         put(self._values, x=lengths, y=places, text=[f"{value:.3g}" for value in best])
 

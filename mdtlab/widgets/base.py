@@ -277,9 +277,8 @@ class Explorer(ipw.VBox):
         return bundle
 
     def __repr__(self) -> str:
-        return (
-            f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.state.items())})"
-        )
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.state.items())
+        return f"{type(self).__name__}({settings})"
 
     # Closing
 

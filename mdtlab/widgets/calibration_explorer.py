@@ -14,7 +14,7 @@ from mdtlab.widgets.layout import controls, reveal, row
 from mdtlab.widgets.models import check_states, confusion_table, score_names, state_name
 from mdtlab.widgets.plots import INK, RED, Legend, Panel, span
 from mdtlab.widgets.settings import Choice, Flag, Number, Whole
-from mdtlab.widgets.text import literal, short, source, table
+from mdtlab.widgets.text import literal, minus, short, source, table
 from mdtlab.widgets.updates import put
 
 PSEUDOCOUNTS = [0, 0.01, 0.03, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20]
@@ -162,7 +162,7 @@ class CalibrationExplorer(Explorer):
             put(mark, visible=self.corrected)
         self._shares.limits(y=(0, min(limits[1], 1.1)))  # room for a label, but no tick past 100%
         put(self.shares, x=levels, y=shares)
-        labels = [f"{miss:+.1f}".replace("-", "−") for miss in misses]
+        labels = [minus(f"{miss:+.1f}") for miss in misses]
         # Beside an interval, these would be taken for the correction's misses.
         put(self._misses, x=levels, y=shares.max(axis=0), text=labels, visible=not self.corrected)
         return f"{sentence}."

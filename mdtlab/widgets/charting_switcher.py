@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from ipywidgets import HTML, Widget
+from ipywidgets import Widget
 
 from mdtlab.curves import CHARTS, MARKS, Chart, Curves
 from mdtlab.curves.landmarks import theta_quantiles, typical_examinees
@@ -13,11 +13,11 @@ from mdtlab.errors import InputError, listed
 from mdtlab.exam import Responses
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import checkbox, dropdown, toggles
-from mdtlab.widgets.layout import controls, grid, reveal
-from mdtlab.widgets.plots import BLUE, GREEN, GREY, INK, RED, Legend, Panel, span
+from mdtlab.widgets.layout import controls, grid, notes, reveal
+from mdtlab.widgets.plots import BLUE, GREEN, GREY, INK, RED, Legend, Limits, Panel, span
 from mdtlab.widgets.settings import Choice, Flag, Setting
-from mdtlab.widgets.sources import curves_code, curves_of
-from mdtlab.widgets.text import html, literal, short, signed, source
+from mdtlab.widgets.sources import curves_code, curves_of, has_partial_credit
+from mdtlab.widgets.text import literal, short, signed, source
 from mdtlab.widgets.updates import put
 
 MEASURES = {
@@ -115,7 +115,6 @@ class ChartingSwitcher(Explorer):
         self.intervals = marked.line(0, colors=[GREEN], stroke_width=3)
         self.medians = marked.dots(3, colors=[GREEN], default_size=100, apply_clip=False)
         self._values = marked.text(y_offset=-17)
-        self._notes = HTML(html(" ".join(self.curves.notes)), _dom_classes=["mdt-notes"])
 
         switch = checkbox(self, "by_category", "Each option" if self.curves.is_by_option else "Each score")
         reveal(switch, self.curves.is_by_option or len(self.category_curves) > 2)
@@ -129,7 +128,7 @@ class ChartingSwitcher(Explorer):
             grid(items, rates, width=250),
             grid(density, marked, width=250),
             Legend(*self._panels),
-            self._notes,
+            notes(self.curves.notes),
         ]
 
     def _draw(self, changed: set[str]) -> str:
@@ -138,20 +137,21 @@ class ChartingSwitcher(Explorer):
         low, high = np.clip(chart.rising, self._theta[0], self._theta[-1])
         theta = np.linspace(low, high, POINTS)
         marks = MARKS[MARKS.clip(low, high) == MARKS]
-        self._draw_examinees(chart)
-        everything = np.append(chart.position(self._theta), self.scores.to_numpy())
-        ends = everything.min(), everything.max()
-        for panel in self._panels:
-            panel.limits(x=ends)
-            put(panel.x_axis, label=chart.label)
-        limits = [
-            self._draw_curves(chart, theta),
-            self._draw_rates(chart, theta, marks),
-            self._draw_density(chart, theta, marks, ends),
-        ]
-        for line, y in zip(self.places, limits, strict=True):
-            put(line, x=self.scores[["score", "score"]], y=[y] * len(self.scores))
+        if changed & {"chart", "examinees"}:
+            self._draw_examinees(chart)
+            everything = np.append(chart.position(self._theta), self.scores.to_numpy())
+            ends = everything.min(), everything.max()
+            for panel in self._panels:
+                panel.limits(x=ends)
+                put(panel.x_axis, label=chart.label)
+            self._draw_density(chart, theta, marks, ends)
+        self._draw_curves(chart, theta)
+        self._draw_rates(chart, theta, marks)
         return self._meaning(chart, theta)
+
+    def _draw_places(self, panel: int, limits: Limits) -> None:
+        """An upright line through one of the panels at each marked examinee's score."""
+        put(self.places[panel], x=self.scores[["score", "score"]], y=[limits] * len(self.scores))
 
     def _draw_examinees(self, chart: Chart) -> None:
         if self._coded is None:
@@ -172,23 +172,16 @@ class ChartingSwitcher(Explorer):
         put(self.medians, x=scores, y=rows, labels=[label])
         put(self._values, x=scores, y=rows, text=[signed(score) for score in scores])
 
-    def _draw_curves(self, chart: Chart, rising: np.ndarray) -> tuple[float, float]:
+    def _draw_curves(self, chart: Chart, rising: np.ndarray) -> None:
         curves, theta, x = self.curves, self._theta, chart.position(self._theta)
         probability = curves.probability(theta)
         own, whole = probability[self.item].to_numpy(), not self.by_category
         put(self.other_curves, x=x, y=_others(probability), visible=whole)
         put(self.curve, x=x, y=own, visible=whole, labels=[f"item {short(self.item)}"])
-        options = curves.option_probability(self.item, theta)
-        credit = curves.credit[curves.items.get_loc(self.item)]
-        for c, line in enumerate(self.category_curves):
-            put(line, visible=not whole and c < options.shape[1])
-            if c < options.shape[1]:
-                name = options.columns[c]
-                label = f"option {name}{' (key)' * int(credit[c] == 1)}" if curves.is_by_option else None
-                put(line, x=x, y=options.iloc[:, c], labels=[label or f"score {name:g}"])
+        self._draw_categories(x)
         folded = (theta < rising[0]) | (theta > rising[-1])
         put(self.folds, x=x, y=np.where(folded, own, np.nan), visible=bool(folded.any()))
-        partial = not np.isin(credit, [0, 1]).all()
+        partial = has_partial_credit(curves, self.item)
         # With partial credit, no one category's curve is P, so among those the marks lie on the axis.
         put(
             self.marks[0],
@@ -196,16 +189,27 @@ class ChartingSwitcher(Explorer):
             y=curves.probability(MARKS)[self.item] * (whole or not partial),
         )
         put(self._panels[0].y_axis, label="Share of points" if partial and whole else "Probability")
-        return 0, 1
+        self._draw_places(0, (0, 1))
+
+    def _draw_categories(self, x: np.ndarray) -> None:
+        curves = self.curves
+        for line in self.category_curves:
+            put(line, visible=False)
+        if self.by_category:
+            options = curves.option_probability(self.item, self._theta)
+            credits = curves.credit[curves.items.get_loc(self.item)]
+            for line, (name, y), credit in zip(self.category_curves, options.items(), credits, strict=False):
+                key = " (key)" if credit == 1 else ""
+                label = f"option {name}{key}" if curves.is_by_option else f"score {name:g}"
+                put(line, x=x, y=y, labels=[label], visible=True)
 
     def _measured(self, chart: Chart, theta: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
         """The chosen measure for every item, and the curve that stands out."""
         table = chart.slope(theta) if self.measure == "discrimination" else chart.information(theta)
-        return table, (
-            table.sum(axis=1) if self.measure == "test_information" else table[self.item]
-        ).to_numpy()
+        own = table.sum(axis=1) if self.measure == "test_information" else table[self.item]
+        return table, own.to_numpy()
 
-    def _draw_rates(self, chart: Chart, theta: np.ndarray, marks: np.ndarray) -> tuple[float, float]:
+    def _draw_rates(self, chart: Chart, theta: np.ndarray, marks: np.ndarray) -> None:
         panel, x, total = self._panels[1], chart.position(theta), self.measure == "test_information"
         table, own = self._measured(chart, theta)
         limits = self._limits(own[:, None] if total else table.to_numpy(), theta)
@@ -216,11 +220,9 @@ class ChartingSwitcher(Explorer):
         label = "all items together" if total else f"item {short(self.item)}"
         put(self.rate, x=x, y=_in_reach(own, limits), labels=[label], colors=[INK if total else BLUE])
         put(self.marks[1], x=chart.position(marks), y=_in_reach(self._measured(chart, marks)[1], limits))
-        return limits
+        self._draw_places(1, limits)
 
-    def _draw_density(
-        self, chart: Chart, theta: np.ndarray, marks: np.ndarray, ends: tuple[float, float]
-    ) -> tuple[float, float]:
+    def _draw_density(self, chart: Chart, theta: np.ndarray, marks: np.ndarray, ends: Limits) -> None:
         x, values = chart.position(theta), chart.density(theta)
         limits = self._limits(values[:, None], theta)
         top = 1.2 * limits[1]  # with room for the marks' names
@@ -239,9 +241,9 @@ class ChartingSwitcher(Explorer):
             last = place if roomy else last
         put(self.marks[2], x=places, y=0 * places)
         put(self._mark_names, x=places, y=[top] * len(places), text=names)
-        return limits
+        self._draw_places(2, limits)
 
-    def _limits(self, values: np.ndarray, theta: np.ndarray) -> tuple[float, float]:
+    def _limits(self, values: np.ndarray, theta: np.ndarray) -> Limits:
         """Where a chart nearly stops, its rates are huge. Let those run off the top."""
         middle = (theta >= theta[0] + np.ptp(theta) / 6) & (theta <= theta[-1] - np.ptp(theta) / 6)
         most = 2 * np.quantile(np.abs(values[middle]).max(axis=1), 0.9)
@@ -297,6 +299,6 @@ def _others(table: pd.DataFrame) -> np.ndarray:
     return table.to_numpy().T[:: -(-table.shape[1] // MOST_OTHERS)]
 
 
-def _in_reach(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
+def _in_reach(values: np.ndarray, limits: Limits) -> np.ndarray:
     """Browsers lose a line that has a point astronomically far outside the figure."""
     return values.clip(-100 * limits[1], 100 * limits[1])

@@ -74,6 +74,19 @@ def dropdown(widget: Explorer, target: Target, label: str = "", options: Options
     return _selector(ipw.Dropdown, widget, target, label, options)
 
 
+def item_menu(widget: Any, place: int, label: str, choices: Iterable[Any]) -> ipw.Dropdown:
+    """A menu for one of the widget's `items`. An item that is chosen twice trades places."""
+
+    def read() -> Any:
+        return widget.items[min(place, len(widget.items) - 1)]  # the menu may be about to go
+
+    def write(item: Any) -> None:
+        old = read()
+        widget.items = [item if own == old else old if own == item else own for own in widget.items]
+
+    return dropdown(widget, (read, write), label, {item: short(item, 16) for item in choices})
+
+
 def checkbox(widget: Explorer, target: Target, label: str) -> ipw.Checkbox:
     return linked(widget, target, ipw.Checkbox(indent=False), label)
 

@@ -6,15 +6,15 @@ import numpy as np
 from ipywidgets import Widget
 
 from mdtlab.curves import EMStep, start_em
-from mdtlab.datasets import math_exam
-from mdtlab.exam import Responses, as_exam
+from mdtlab.exam import Responses
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import button, dropdown, slider
-from mdtlab.widgets.layout import controls, grid, row
+from mdtlab.widgets.layout import controls, grid, row, set_columns
 from mdtlab.widgets.plots import GREY, INK, PINK, RED, Legend, Panel, from_zero, span
 from mdtlab.widgets.settings import Choice, Number, Whole
 from mdtlab.widgets.smoothing_panels import height_label
-from mdtlab.widgets.text import item_name, literal, short, signed, source
+from mdtlab.widgets.sources import ease, exam_code, exam_of
+from mdtlab.widgets.text import item_name, literal, minus, short, signed
 from mdtlab.widgets.updates import put
 
 MOST_ROUNDS = 50
@@ -32,7 +32,7 @@ def step_name(step: int) -> str:
 
 
 def log_ml_text(value: float) -> str:
-    return f"{value:,.1f}".replace("-", "−")
+    return minus(f"{value:,.1f}")
 
 
 class EMStepper(Explorer):
@@ -55,14 +55,13 @@ class EMStepper(Explorer):
 
     def __init__(self, responses: Responses | None = None, **settings: Any) -> None:
         self._given = responses
-        self.exam = math_exam() if responses is None else as_exam(responses)
+        self.exam = exam_of(responses)
         self._names = {item: short(item, 20) for item in self.exam.items}
         self._totals = self.exam.totals.to_numpy()
         firsts = np.unique(self._totals, return_index=True)[1]  # one examinee with each total
         self._rows = firsts[np.linspace(0, len(firsts) - 1, MOST_STOPS).round().astype(int)].tolist()
         self._run: tuple[Any, list[EMStep]] = (None, [])
-        shares = self.exam.scores.mean() / self.exam.scores.max()
-        easy = (shares - 0.75).abs().fillna(1).idxmin()  # so that its curve has some way to go
+        easy = (ease(self.exam) - 0.75).abs().fillna(1).idxmin()  # so that its curve has some way to go
         super().__init__()
         self._start(**{"row": self._rows[3 * MOST_STOPS // 4], "item": easy, **settings})
 
@@ -114,7 +113,7 @@ class EMStepper(Explorer):
         self.history = self._history.line(0, markers=True, colors=[PINK], apply_clip=False)
         panels = self._posterior, self._counts, self._curve, self._history
         pictures = grid(*panels)
-        pictures.layout.grid_template_columns = "repeat(2, minmax(0, 1fr))"
+        set_columns(pictures, 2)
         return [strip, pictures, Legend(*panels)]
 
     def _stops(self) -> list[int]:
@@ -184,7 +183,7 @@ class EMStepper(Explorer):
     def _code(self) -> str:
         return "\n".join(
             [
-                source("responses", self._given, "mdtlab.datasets.math_exam()"),
+                exam_code(self._given),
                 f"em = mdtlab.curves.start_em(responses, {self.smoothing!r}, start={self.start!r})",
                 f"for _ in range({max(self.step - 1, 0) // 2}):",
                 "    em = em.next()",

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
-from ipywidgets import HTML, Widget
+from ipywidgets import Widget
 
 from mdtlab import datasets
 from mdtlab.curves import GroupComparison, compare_groups
@@ -12,10 +12,11 @@ from mdtlab.errors import InputError
 from mdtlab.exam import Responses
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import button, checkbox, dropdown
-from mdtlab.widgets.layout import controls, grid
-from mdtlab.widgets.plots import GREEN, GREY, INK, PINK, Legend, Panel, span
+from mdtlab.widgets.layout import controls, grid, notes
+from mdtlab.widgets.plots import GREEN, GREY, INK, PINK, Legend, Panel, span, uncrowded
 from mdtlab.widgets.settings import Choice, Flag, Number
-from mdtlab.widgets.text import html, literal, short, source
+from mdtlab.widgets.sources import exam_code, has_partial_credit
+from mdtlab.widgets.text import exact_percent, literal, short, source
 from mdtlab.widgets.updates import put
 
 LEVELS = [0.8, 0.9, 0.95, 0.99]
@@ -113,20 +114,18 @@ class GroupExplorer(Explorer):
             controls(
                 dropdown(self, "item", "Item", items),
                 following,
-                dropdown(
-                    self,
-                    "level",
-                    "Bands",
-                    lambda: {p: f"{100 * p:g}%" for p in sorted({*LEVELS, self.level})},
-                ),
+                dropdown(self, "level", "Bands", self._levels),
                 checkbox(self, "observed", "Observed proportions"),
                 checkbox(self, "raw", "Gaps before matching"),
             ),
             grid(curves, gap, width=250),
             grid(overview),
             Legend(curves, overview),
-            HTML(html(" ".join(self.comparison.notes)), _dom_classes=["mdt-notes"]),
+            notes(self.comparison.notes),
         ]
+
+    def _levels(self) -> dict[float, str]:
+        return {level: exact_percent(level) for level in sorted({*LEVELS, self.level})}
 
     def _choose(self, items: Any, event: dict[str, Any]) -> None:
         self.item = items[event["data"]["index"]]
@@ -143,20 +142,17 @@ class GroupExplorer(Explorer):
             put(line, x=x, y=middle)
         put(self._zero, x=x[[0, -1]], y=[0, 0])
         for dots, curves in zip(self.proportions, self.comparison.curves.values(), strict=True):
-            shares = curves.observed(BINS)[self.item]
-            put(dots, x=pooled.expected_score(shares.index), y=shares, visible=self.observed)
-        partial = not np.isin(pooled.credit[pooled.items.get_loc(self.item)], [0, 1]).all()
+            put(dots, visible=self.observed)
+            if self.observed:
+                shares = curves.observed(BINS)[self.item]
+                put(dots, x=pooled.expected_score(shares.index), y=shares)
+        partial = has_partial_credit(pooled, self.item)
         put(self._curves, title=f"Item {short(self.item)}")
         put(self._curves.y_axis, label="Share of points" if partial else "Probability")
         self._curves.limits(x=(x[0], x[-1]))
         # One scale serves nearly all items, so that a small gap looks small.
-        reach = span(
-            0,
-            0.2,
-            1.5 * self._table["area"].max(),
-            np.abs(parts[2, 1]),
-            np.quantile(np.abs(parts[2]).max(axis=0), 0.8),
-        )[1]
+        band = np.quantile(np.abs(parts[2]).max(axis=0), 0.8)  # its wide ends may run off
+        _, reach = span(0, 0.2, 1.5 * self._table["area"].max(), np.abs(parts[2, 1]), band)
         self._gap.limits(x=(x[0], x[-1]), y=(-reach, reach))
         self._draw_overview()
         return self._meaning(parts[2, 1])
@@ -169,18 +165,11 @@ class GroupExplorer(Explorer):
         room = 0.3 * np.ptp(values)  # for the names
         self._overview.limits(y=(values.min() - room, values.max() + room))
         wanted = table.loc[[self.item, *self.comparison.flagged[:MOST_NAMED]]]
-        per_letter = len(self.comparison.table) / 70  # in items, in a narrow notebook
+        letter = len(self.comparison.table) / 70, 0.8 * room  # in a narrow notebook
         for below, mark in enumerate(self._labels):
-            named: list[tuple[float, float, str]] = []
             side = wanted[(wanted["effect"] < 0) == below]
-            for item, x, y in zip(side.index, side["number"], side["effect"], strict=True):
-                name = short(item, 12)
-                if all(
-                    abs(x - u) > per_letter * (len(name) + len(other)) / 2 or abs(y - v) > 0.8 * room
-                    for u, v, other in named
-                ):
-                    named.append((x, y, name))
-            put(mark, x=[n[0] for n in named], y=[n[1] for n in named], text=[n[2] for n in named])
+            names = [short(item, 12) for item in side.index]
+            put(mark, **uncrowded(side["number"], side["effect"], names, letter))
 
     def _meaning(self, gap: np.ndarray) -> str:
         own = self._table.loc[self.item]
@@ -202,7 +191,7 @@ class GroupExplorer(Explorer):
         if isinstance(responses, GroupComparison):
             lines = [source("comparison", responses, "")]
         else:
-            lines, arguments = [source("responses", responses, "mdtlab.datasets.math_exam()")], "responses"
+            lines, arguments = [exam_code(responses)], "responses"
             if groups is not None:
                 lines.append(source("groups", groups, ""))
                 arguments += ", groups"

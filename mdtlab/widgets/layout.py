@@ -25,6 +25,11 @@ def grid(*panels: Widget, width: int = 200) -> Box:
     return Box(panels, _dom_classes=["mdt-grid"], layout={"grid_template_columns": columns})
 
 
+def set_columns(box: Box, count: int) -> None:
+    """Give a grid this many columns at any width."""
+    box.layout.grid_template_columns = f"repeat({count}, minmax(0, 1fr))"
+
+
 def matrix(corner: str, across: Sequence[Any], down: Sequence[Any], cells: Sequence[Sequence[Widget]]) -> Box:
     """Controls in a table with headings. Their own labels are left for screen readers."""
     parts = [heading(text) for text in [corner, *across]]
@@ -41,6 +46,11 @@ def controls(*children: Widget) -> Box:
 
 def heading(text: Any) -> HTML:
     return HTML(html(text), _dom_classes=["mdt-heading"])
+
+
+def notes(texts: Sequence[str] = ()) -> HTML:
+    """Caveats under the picture. With none, it takes no room."""
+    return HTML(html(" ".join(texts)), _dom_classes=["mdt-notes"])
 
 
 def reveal(part: Widget, shown: bool) -> None:

@@ -11,7 +11,7 @@ from mdtlab.curves import MARKS, Curves, GroupComparison
 from mdtlab.errors import InputError
 from mdtlab.exam import Responses, positions_of
 from mdtlab.widgets.base import Explorer
-from mdtlab.widgets.controls import dropdown, slider, steps, toggles
+from mdtlab.widgets.controls import item_menu, slider, steps, toggles
 from mdtlab.widgets.cube import CORNERS, Cube
 from mdtlab.widgets.layout import controls, row
 from mdtlab.widgets.plots import GREY, INK, ORANGE, Legend, Panel, colour
@@ -21,6 +21,7 @@ from mdtlab.widgets.text import item_name, literal, percent, short, signed, sour
 from mdtlab.widgets.updates import put
 
 THETA = np.linspace(-3, 3, 61)
+AXES = ["1st", "2nd", "3rd"]
 NAMING_ORDER = [0, 10, 5, 3, 7, 1, 9]  # the marks crowd together, so the ends get their names first
 UPRIGHT_SECOND = [0, 2, 1]  # the second component has most of the bend, so it goes up the screen
 STRIPS = np.array([3, 1.5, 0])  # where each item's curve has its zero, in the panel that stacks the three
@@ -120,7 +121,7 @@ class ManifoldExplorer(Explorer):
         return [
             controls(
                 toggles(self, "space"),
-                *map(self._menu, range(3)),
+                *(item_menu(self, n, label, self.curves.items) for n, label in enumerate(AXES)),
                 row(
                     slider(self, "theta", "θ", steps(-3, 3, 0.1)),
                     slider(self, "turn", "Turn", steps(-180, 180, 5), degrees),
@@ -130,14 +131,6 @@ class ManifoldExplorer(Explorer):
             figures,
             Legend(cube),
         ]
-
-    def _menu(self, axis: int) -> Widget:
-        def write(item: Any) -> None:  # an item that is on another axis trades places
-            old = self.items[axis]
-            self.items = [item if own == old else old if own == item else own for own in self.items]
-
-        names = {item: short(item, 16) for item in self.curves.items}
-        return dropdown(self, (lambda: self.items[axis], write), ["1st", "2nd", "3rd"][axis], names)
 
     def _dragged(self, right: float, up: float) -> None:
         turn, tilt = (self.turn + 240 * right + 180) % 360 - 180, np.clip(self.tilt - 180 * up, -90, 90)

@@ -95,6 +95,25 @@ def from_zero(*values: Any) -> Limits:
     return low, high if high > low else 1.0
 
 
+def uncrowded(x: Any, y: Any, texts: Sequence[str], letter: tuple[float, float]) -> dict[str, list[Any]]:
+    """The traits of a text mark, less each text that would touch an earlier one.
+
+    `letter` is the width and the height of a letter, in the units of the axes.
+
+    >>> uncrowded([0, 3, 3], [0, 0, 2], ["first", "second", "third"], (1, 1))["text"]
+    ['first', 'third']
+    """
+    kept: dict[str, list[Any]] = {"x": [], "y": [], "text": []}
+    for across, up, text in zip(x, y, texts, strict=True):
+        if all(
+            abs(across - u) > letter[0] * len(text + other) / 2 or abs(up - v) > letter[1]
+            for u, v, other in zip(*kept.values(), strict=True)
+        ):
+            for values, value in zip(kept.values(), (across, up, text), strict=True):
+                values.append(value)
+    return kept
+
+
 class Panel(bq.Figure):
     """A figure with two labelled axes. Its methods add empty marks, which `put(mark, x=…, y=…)` fills.
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import traitlets
 
+from mdtlab.curves import get_penalty
 from mdtlab.errors import check_choice, check_number, check_whole
 
 
@@ -75,6 +76,17 @@ class Flag(Choice):
 
     def __init__(self, default: bool = False) -> None:
         super().__init__(default, [True, False])
+
+
+class PenaltyChoice(Setting):
+    """The name of a penalty, which stays a name, or anything else that makes a `Penalty`."""
+
+    def __init__(self) -> None:
+        super().__init__("prototype")
+
+    def checked(self, widget: Any, value: Any) -> Any:
+        penalty = get_penalty(value)
+        return value if isinstance(value, str) else penalty
 
 
 def _of(widget: Any, value: Any) -> Any:

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from ipywidgets import HTML, Widget
+from ipywidgets import Widget
 
-from mdtlab.curves import Curves, Penalty, cross_validate_smoothing, fit_curves, get_penalty
+from mdtlab.curves import Curves, Penalty, cross_validate_smoothing, fit_curves
 from mdtlab.curves.fit import check_settings
 from mdtlab.curves.penalty import FAMILIES
-from mdtlab.datasets import math_exam
 from mdtlab.errors import InputError
-from mdtlab.exam import Exam, Responses, as_exam, positions_of
+from mdtlab.exam import Exam, Responses, positions_of
 from mdtlab.widgets.base import Explorer
-from mdtlab.widgets.controls import checkbox, dropdown, log_steps, slider, toggles
-from mdtlab.widgets.layout import column, controls, grid, reveal, row
+from mdtlab.widgets.controls import checkbox, dropdown, item_menu, log_steps, slider, toggles
+from mdtlab.widgets.layout import column, controls, grid, notes, reveal, row, set_columns
 from mdtlab.widgets.plots import Legend
-from mdtlab.widgets.settings import Choice, Flag, Setting
+from mdtlab.widgets.settings import Choice, Flag, PenaltyChoice, Setting
 from mdtlab.widgets.smoothing_panels import (
     LANDMARKS,
     REACH,
@@ -28,7 +27,8 @@ from mdtlab.widgets.smoothing_panels import (
     Totals,
     height_label,
 )
-from mdtlab.widgets.text import html, item_name, literal, short, source
+from mdtlab.widgets.sources import ease, exam_code, exam_of
+from mdtlab.widgets.text import html, item_name, literal, minus, short, source
 from mdtlab.widgets.updates import put
 
 STOPS = log_steps(*REACH, zero=True)
@@ -48,11 +48,6 @@ def checked_smoothing(_: Any, value: Any) -> float | str:
     return "auto" if smoothing is None else smoothing
 
 
-def checked_penalty(_: Any, value: Any) -> str | Penalty:
-    penalty = get_penalty(value)
-    return value if isinstance(value, str) else penalty
-
-
 def checked_items(widget: "SmoothingExplorer", value: Any) -> list[Hashable]:
     items = widget.exam.items[positions_of(value, widget.exam.items)].unique().tolist()
     if not 1 <= len(items) <= MOST_ITEMS:
@@ -64,7 +59,7 @@ def telling_items(exam: Exam) -> list[Hashable]:
     """Four items: the showpieces of a known exam, or else a run from easy to hard."""
     if exam.name in SHOWPIECES and set(SHOWPIECES[exam.name]) <= set(exam.items):
         return list(SHOWPIECES[exam.name])
-    by_ease = (exam.scores.mean() / exam.scores.max()).sort_values(ascending=False, kind="stable").index
+    by_ease = ease(exam).sort_values(ascending=False, kind="stable").index
     return by_ease[(np.linspace(0.1, 0.99, 4) * len(by_ease)).astype(int)].unique().tolist()
 
 
@@ -90,7 +85,7 @@ class SmoothingExplorer(Explorer):
     smoothing = Setting(0.01, checked_smoothing)
     items = Setting(None, checked_items)
     scale = Choice("probability", {"probability": "probability", "log_odds": "log-odds"})
-    penalty = Setting("prototype", checked_penalty)
+    penalty = PenaltyChoice()
     shared_prior = Flag()
     prototype = Flag(True)
     bands = Flag()
@@ -100,7 +95,7 @@ class SmoothingExplorer(Explorer):
 
     def __init__(self, responses: Responses | None = None, *, n_basis: int = 13, **settings: Any) -> None:
         self._given, self._n_basis = responses, n_basis
-        self.exam = math_exam() if responses is None else as_exam(responses)
+        self.exam = exam_of(responses)
         self.validation: pd.DataFrame | None = None
         self._bins = int(np.clip(len(self.exam) // 25, 5, 15))
         self._penalties: dict[Any, str] = {name: name for name in FAMILIES}
@@ -154,11 +149,10 @@ class SmoothingExplorer(Explorer):
         self._shared = checkbox(self, (self._shares_prior, self._share), "Shared prior")
         options = checkbox(self, "options", "Option curves")
         reveal(options, self.exam.answers is not None or self.curves.points.shape[1] > 2 or self.options)
-        self._names = {item: short(item, 16) for item in self.exam.items}
         self.panels: list[ItemPanel] = []
         self._menus, self._multiples = row(), grid()
         self._menus.add_class("mdt-menus")
-        self.summaries, self._legend, self.notes = Summaries(), row(), HTML(_dom_classes=["mdt-notes"])
+        self.summaries, self._legend, self.notes = Summaries(), row(), notes()
         strip = controls(
             row(self._slider, toggles(self, "smoothing", options=PRESETS)),
             self._menus,
@@ -191,29 +185,15 @@ class SmoothingExplorer(Explorer):
             self._penalties = {name: name for name in FAMILIES} | {self.penalty: short(self.penalty.name)}
         return self._penalties
 
-    def _menu(self, n: int) -> Widget:
-        def choose(item: Hashable) -> None:
-            items = self.items
-            if item in items:
-                items[items.index(item)] = items[n]
-            items[n] = item
-            self.items = items
-
-        def chosen() -> Hashable:
-            return self.items[min(n, len(self.items) - 1)]
-
-        return dropdown(self, (chosen, choose), "" if n else "Items", self._names)
-
     def _make_room(self, n_items: int) -> None:
         """One panel and one menu for each item."""
         old = [*self.panels, *self._menus.children, *self._legend.children]
         self.panels = self.panels[:n_items] + [ItemPanel() for _ in range(len(self.panels), n_items)]
-        menus = self._menus.children[:n_items]
-        self._menus.children = [*menus, *map(self._menu, range(len(menus), n_items))]
-        self._multiples.children = self.panels
-        self._multiples.layout.grid_template_columns = (
-            f"repeat({int(np.ceil(np.sqrt(n_items)))}, minmax(0, 1fr))"
-        )
+        menus = list(self._menus.children[:n_items])
+        for n in range(len(menus), n_items):
+            menus.append(item_menu(self, n, "" if n else "Items", self.exam.items))
+        self._menus.children, self._multiples.children = menus, self.panels
+        set_columns(self._multiples, int(np.ceil(np.sqrt(n_items))))
         self._legend.children = [Legend(self.panels[0], *self.summaries.panels)]
         self.discard(*old)
 
@@ -274,7 +254,7 @@ class SmoothingExplorer(Explorer):
         if now.freedom - limit.freedom < 0.15:
             sentence += ": the curves are all but prototypes."
         else:
-            gain = f"{now.log_ml - limit.log_ml:+,.1f}".replace("-", "−")
+            gain = minus(f"{now.log_ml - limit.log_ml:+,.1f}")
             sentence += (
                 f", against a prototype's {limit.freedom:.1f}. The extra bends change the fit (log ML) "
                 f"to these {len(self.exam):,} examinees by {gain}."
@@ -290,7 +270,7 @@ class SmoothingExplorer(Explorer):
         return sentence
 
     def _code(self) -> str:
-        lines = [source("responses", self._given, "mdtlab.datasets.math_exam()")]
+        lines = [exam_code(self._given)]
         model = {
             name: literal(value) for name, value in self._model.items() if value not in (False, "prototype")
         }

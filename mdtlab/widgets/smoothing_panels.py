@@ -11,6 +11,7 @@ from scipy.special import logit
 from mdtlab.curves import Curves
 from mdtlab.widgets.layout import reveal
 from mdtlab.widgets.plots import GREY, INK, ORANGE, PALETTE, RED, Panel, span
+from mdtlab.widgets.sources import has_partial_credit
 from mdtlab.widgets.text import power_of_ten, short
 from mdtlab.widgets.updates import put
 
@@ -25,8 +26,7 @@ HEIGHT = 205
 
 
 def height_label(curves: Curves, item: Hashable) -> str:
-    partial_credit = not np.isin(curves.credit[curves.items.get_loc(item)], [0, 1]).all()
-    return "Share of points" if partial_credit else "P(right)"
+    return "Share of points" if has_partial_credit(curves, item) else "P(right)"
 
 
 class ItemPanel(Panel):

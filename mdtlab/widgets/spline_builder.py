@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from ipywidgets import Widget
 
-from mdtlab.curves import Curves, Penalty, Spline, get_penalty, prototype, three_pl_log_odds
+from mdtlab.curves import Curves, Spline, get_penalty, prototype, three_pl_log_odds
 from mdtlab.errors import check_choice, check_number
 from mdtlab.exam import Responses
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import button, dropdown, slider, steps, toggles
 from mdtlab.widgets.layout import controls, row
 from mdtlab.widgets.plots import GREY, INK, Legend, Panel, from_zero
-from mdtlab.widgets.settings import Setting, Whole
+from mdtlab.widgets.settings import PenaltyChoice, Setting, Whole
 from mdtlab.widgets.sources import curves_of
 from mdtlab.widgets.text import literal, short, signed, source
 from mdtlab.widgets.updates import put
@@ -52,12 +52,8 @@ class SplineBuilder(Explorer):
         check_number("The largest coefficient", abs(coefficients).max(), 0, 1e6)
         return coefficients.tolist()
 
-    def _check_penalty(self, value: Any) -> str | Penalty:
-        penalty = get_penalty(value)
-        return value if isinstance(value, str) else penalty
-
     coefficients = Setting([0.0] * 13, _check_coefficients)
-    penalty = Setting("prototype", _check_penalty)
+    penalty = PenaltyChoice()
     selected = Whole(7, 1, lambda self: len(self.coefficients))
 
     def __init__(

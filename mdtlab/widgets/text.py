@@ -53,13 +53,23 @@ def percent(share: float) -> str:
     return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
 
 
+def exact_percent(share: float) -> str:
+    """A setting, such as 99.95%, with all its digits."""
+    return f"{100 * share:g}%"
+
+
+def minus(number: str) -> str:
+    """A formatted number with a proper minus sign."""
+    return number.replace("-", "−")
+
+
 def signed(number: float, decimals: int = 2) -> str:
     """A rounded number with a proper minus sign, which zero never has.
 
     >>> signed(-1.5), signed(-0.001), signed(2, 1)
     ('−1.5', '0', '2')
     """
-    return f"{round(number, decimals) + 0.0:g}".replace("-", "−")
+    return minus(f"{round(number, decimals) + 0.0:g}")
 
 
 def power_of_ten(power: int) -> str:

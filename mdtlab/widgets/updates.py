@@ -23,18 +23,24 @@ def put(part: Widget, **values: Any) -> None:
 
 @contextmanager
 def all_or_none() -> Iterator[None]:
-    """Hold back every `put` until the block ends, and drop them all if it raises."""
+    """Hold back every `put` until the block ends, and drop them all if it raises.
+
+    Inside another such block, they wait for that one too.
+    """
+    outer = _pending.get()
     pending: dict[Widget, dict[str, Any]] = {}
     token = _pending.set(pending)
     try:
         yield
         # Titles, legends and tables wait for the plots. A legend joins the queue as its marks change.
-        while pending:
+        while pending and outer is None:
             plotted = (part for part in pending if isinstance(part, bq.Mark | bq.Scale | bq.Axis))
             part = next(plotted, next(iter(pending)))
             _apply(part, pending.pop(part))
     finally:
         _pending.reset(token)
+    for part, values in pending.items():
+        put(part, **values)
 
 
 def _apply(part: Widget, values: dict[str, Any]) -> None:

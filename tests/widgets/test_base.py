@@ -170,6 +170,15 @@ def test_marks_are_sent_before_words_and_a_legend_only_once(monkeypatch):
     assert "first" in legend.value and "second" in legend.value
 
 
+def test_a_redraw_inside_another_waits_for_it_and_has_the_last_word():
+    toy = Toy()
+    with all_or_none():
+        put(toy.line, y=[9, 9, 9])
+        toy.slope = 2
+        assert toy.line.y.tolist() == [0, 1, 2]
+    assert toy.line.y.tolist() == [0, 2, 4]
+
+
 def test_progress_shows_only_for_long_work(monkeypatch):
     toy, clock, seen = Toy(), [0.0], []
     monkeypatch.setattr(progress, "monotonic", lambda: clock[0])
