@@ -6,13 +6,20 @@ categories than the widest. Decision theory has a few named states; item curves 
 Both computations are a matrix product with the 0/1 matrix that says who gave which response.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from mdtlab.coding import MISSING, Coded
 
 BLOCK_BYTES = 400_000  # examinees are taken in blocks that fit the processor's cache
+
+
+def zero_table(n_items: int, n_categories: int, n_states: int) -> np.ndarray:
+    """Stored category by category, which makes sums over an item's categories several times quicker."""
+    return np.zeros((n_categories, n_items, n_states)).swapaxes(0, 1)
 
 
 class Indicators:
@@ -20,9 +27,11 @@ class Indicators:
 
     Category 0 gets no row, since it is what remains when the others are known. That halves the work for
     right/wrong items. A last row of ones carries whatever is the same for everyone.
+
+    With `merge`, examinees who answered alike may share a column, and `repeats` says how many do.
     """
 
-    def __init__(self, coded: Coded, dtype: type = np.float64) -> None:
+    def __init__(self, coded: Coded, dtype: type = np.float64, merge: bool = False) -> None:
         self.codes, self.dtype = coded.codes.T, dtype
         sizes = coded.n_categories
         self.n_examinees, self.shape = len(coded.codes), (len(sizes), int(sizes.max()))
@@ -31,12 +40,18 @@ class Indicators:
         used[:, 0], used[:, MISSING] = False, self.codes.min(axis=1, initial=0) == MISSING
         self.item, slot = np.nonzero(used)
         self.category = np.where(slot == self.shape[1], MISSING, slot).astype(np.int8)
+        self._gaps = np.flatnonzero(self.category == MISSING)
+        self.repeats: np.ndarray = np.broadcast_to(dtype(1), self.n_examinees)
+        choices = (used.sum(axis=1) + 1).tolist()
+        if merge and math.prod(choices) <= 100 * self.n_examinees:  # in a longer test few answer alike
+            self.codes, repeats = _patterns(self.codes, choices)
+            self.repeats = repeats.astype(dtype)
 
     def blocks(self, n_states: int) -> Iterator[tuple[slice, np.ndarray]]:
         """Pairs (examinees, their 0/1 matrix with one column for each)."""
         height = len(self.item) + 1
         step = max(256, BLOCK_BYTES // ((height + n_states) * np.dtype(self.dtype).itemsize))
-        for start in range(0, self.n_examinees, step):
+        for start in range(0, len(self.repeats), step):
             rows = slice(start, start + step)
             gave = self.codes[self.item, rows] == self.category[:, None]
             block: np.ndarray = np.empty((height, gave.shape[1]), self.dtype)
@@ -46,17 +61,30 @@ class Indicators:
     def from_table(self, table: np.ndarray, constant: np.ndarray | float = 0.0) -> np.ndarray:
         """The matrix A for which A @ block is constant + Σ_i table[i, z_i], states × examinees."""
         chosen = table[self.item, self.category]
-        chosen[self.category == MISSING] = 0
+        chosen[self._gaps] = 0
+        chosen -= table[:, 0].take(self.item, axis=0)
         rows: np.ndarray = np.empty((len(chosen) + 1, table.shape[2]), self.dtype)
-        rows[:-1], rows[-1] = chosen - table[self.item, 0], table[:, 0].sum(axis=0) + constant
+        rows[:-1], rows[-1] = chosen, table[:, 0].sum(axis=0) + constant
         return rows.T
 
     def to_table(self, sums: np.ndarray) -> np.ndarray:
         """Counts, items × categories × states, from the sum of block @ weights."""
-        counts = np.zeros((self.shape[0], self.shape[1] + 1, sums.shape[1]))
+        counts = zero_table(self.shape[0], self.shape[1] + 1, sums.shape[1])
         counts[self.item, self.category] = sums[:-1]
-        counts[:, 0] = np.maximum(sums[-1] - counts.sum(axis=1), 0)
+        counts[:, 0] = np.maximum(sums[-1] - counts[:, 1:].sum(axis=1), 0)
         return counts[:, :-1]
+
+
+def _patterns(codes: np.ndarray, choices: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The different columns of `codes`, and how often each occurs. Item i has `choices[i]` codes."""
+    number = np.zeros(codes.shape[1], dtype=np.int64)
+    for digit, base in zip(codes, choices, strict=True):
+        number *= base
+        number += digit
+    pattern, different = pd.factorize(number)
+    example = np.empty(len(different), dtype=np.intp)
+    example[pattern] = np.arange(len(pattern))
+    return codes.take(example, axis=1), np.bincount(pattern)
 
 
 def log_of(probabilities: np.ndarray) -> np.ndarray:
@@ -70,8 +98,9 @@ def _log_joint(
 ) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
     """log P(m_k) + Σ_i log P(z_i | m_k) for each block, states × examinees."""
     # A matrix product would turn 0 × −∞ into NaN, so impossible responses are counted apart.
-    never, never_state, vetoes = log_table == -np.inf, log_prior == -np.inf, None
-    if never.any() or never_state.any():
+    vetoes = None
+    if log_table.min() + log_prior.min() == -np.inf:
+        never, never_state = log_table == -np.inf, log_prior == -np.inf
         vetoes = indicators.from_table(never * 1.0, never_state)
         log_table, log_prior = np.where(never, 0.0, log_table), np.where(never_state, 0.0, log_prior)
     terms = indicators.from_table(log_table, log_prior)
@@ -82,16 +111,16 @@ def _log_joint(
         yield rows, block, log_joint
 
 
-def _normalise(log_joint: np.ndarray) -> np.ndarray:
-    """Turn log joint probabilities into posteriors, in place, and return log P(z)."""
+def _normalise(log_joint: np.ndarray, repeats: np.ndarray | float = 1) -> np.ndarray:
+    """Turn log joint probabilities into posteriors times `repeats`, in place, and return log P(z)."""
     peak = log_joint.max(axis=0)
     with np.errstate(invalid="ignore"):
         log_joint -= peak  # so that thousands of items cannot underflow
     if log_joint.dtype == np.float32:
-        np.maximum(log_joint, -50, out=log_joint)  # smaller weights count for nothing and are slow
+        log_joint.clip(-50, 0, out=log_joint)  # smaller weights count for nothing and are slow
     joint = np.exp(log_joint, out=log_joint)
     total = joint.sum(axis=0)
-    joint *= 1 / total
+    joint *= repeats / total
     return np.fmax(peak + np.log(total), peak)  # which is −∞, not NaN, for an impossible pattern
 
 
@@ -159,7 +188,8 @@ def expected_counts(
     Returns the expected counts, the expected number of examinees in each state, and Σ_a log P(z_a).
     """
     sums, log_marginal = np.zeros((len(indicators.item) + 1, len(log_prior))), 0.0
-    for _, block, joint in _log_joint(indicators, log_table, log_prior):
-        log_marginal += float(_normalise(joint).sum(dtype=float))
+    for rows, block, joint in _log_joint(indicators, log_table, log_prior):
+        repeats = indicators.repeats[rows]
+        log_marginal += float(_normalise(joint, repeats).astype(float) @ repeats)
         sums += block @ joint.T
     return indicators.to_table(sums), sums[-1], log_marginal

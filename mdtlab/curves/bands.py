@@ -51,7 +51,7 @@ def _covariances(fit: Estimate, chosen: np.ndarray) -> Iterator[tuple[int, np.nd
     problem, newton = fit.problem, fit.newton
     rows = np.random.default_rng(0).permutation(len(fit.coded.codes))[:MOST_EXAMINEES]
     sample = fit.coded.take(rows)
-    posterior, _ = kernel.posterior(sample, problem.curves(fit.state.weights)[0], problem.log_prior)
+    posterior, _ = kernel.posterior(sample, fit.state.log_table, problem.log_prior)
     for batch, inverses in zip(problem.batches, newton.inverses, strict=True):
         for k in np.flatnonzero(np.isin(batch.items, chosen)):
             i, contrasts, covariance = batch.items[k], batch.contrasts[k], inverses[k]

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mdtlab import kernel
-from mdtlab.curves.items import ItemBatch, log_softmax
+from mdtlab.curves.items import ItemBatch
 
 # Where everyone in some range of θ answers alike, the likelihood may have no maximum. Log-odds past this
 # bound (probabilities within 10⁻¹³ of 0 or 1) then pay a quadratic cost; within it nothing is added.
 LOG_ODDS_BOUND = 30.0
 BOUND_COST = 0.01
 HUGE_SMOOTHING = 1e15  # the fit is the prototype long before this, and far beyond it floats overflow
+NO_SUCH_CATEGORY = -100.0  # the log-odds that pad an item with fewer categories than the widest
 DAMPING = 1e-3  # keeps Newton's steps short where nobody answered; it does not move the maximum
 
 
@@ -33,13 +34,11 @@ class Shrinkage(NamedTuple):
     def times(self, change: np.ndarray) -> np.ndarray:
         return (self.precision @ change[:, :, None])[:, :, 0]
 
-    def gradient(self, weights: np.ndarray) -> np.ndarray:
-        return self.times(weights - self.mean) - self.push
-
-    def cost(self, weights: np.ndarray) -> np.ndarray:
-        """By function."""
+    def cost(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cost of each function, and its gradient."""
         apart = weights - self.mean
-        return (apart * (self.times(apart) / 2 - self.push)).sum(axis=1)
+        gradient = self.times(apart) - self.push
+        return np.einsum("fk,fk->f", apart, gradient - self.push) / 2, gradient
 
 
 class Expectation(NamedTuple):
@@ -47,16 +46,18 @@ class Expectation(NamedTuple):
 
     weights: np.ndarray
     table: np.ndarray  # P(response | θ), items × categories × nodes
+    log_table: np.ndarray
     counts: np.ndarray  # expected responses, in the same shape
     examinees: np.ndarray  # expected examinees at each node
     log_likelihood: float  # log ML
-    excess: np.ndarray  # how far each centred log-odds is past the bound, shaped like `table`
+    excess: np.ndarray  # how far each centred log-odds is past the bound; one 0 for each item if none is
     gradient: np.ndarray  # of log ML less the bound's cost, shaped like `weights`
 
-    def objective(self, shrinkage: Shrinkage) -> float:
-        """The penalised log marginal likelihood."""
-        past_bound = BOUND_COST * np.vdot(self.excess, self.excess) / 2
-        return float(self.log_likelihood - shrinkage.cost(self.weights).sum() - past_bound)
+    def penalised(self, shrinkage: Shrinkage) -> tuple[float, np.ndarray]:
+        """The penalised log marginal likelihood, and its gradient."""
+        cost, pull = shrinkage.cost(self.weights)
+        past_bound = BOUND_COST * np.square(self.excess).sum() / 2
+        return float(self.log_likelihood - cost.sum() - past_bound), self.gradient - pull
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,37 +92,50 @@ class Problem:
         precision = np.diag(2 * min(smoothing, HUGE_SMOOTHING) * self.roughness)
         return Shrinkage(np.tile(precision, (size[0], 1, 1)), np.zeros(size))
 
-    def curves(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """log P(response | θ) at the nodes, and the log-odds' excess over the bound."""
-        log_table, excess = np.zeros((2, *self.indicators.shape, len(self.nodes)))
-        functions = weights @ self.shapes.T
+    def log_odds(self, weights: np.ndarray, shapes: np.ndarray) -> np.ndarray:
+        """The centred log-odds Σ_k weight_k · shape_k, items × categories × len(shapes)."""
+        by_category = kernel.zero_table(*self.points.shape, weights.shape[1])
         for batch in self.batches:
-            log_odds = batch.contrasts @ batch.part(functions)
-            log_table[batch.items, : batch.n_categories] = log_softmax(log_odds)
-            if np.abs(log_odds).max() > LOG_ODDS_BOUND / 2:
-                bound = LOG_ODDS_BOUND / 2 * batch.steepness[:, None, None]
-                excess[batch.items, : batch.n_categories] = log_odds - log_odds.clip(-bound, bound)
-        return log_table, excess
+            by_category[batch.items, : batch.n_categories] = batch.contrasts @ batch.part(weights)
+        return (by_category.swapaxes(0, 1) @ shapes.T).swapaxes(0, 1)
+
+    def curves(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """P(response | θ) at the nodes, its logarithm, and the log-odds' excess over the bound."""
+        log_odds, excess = self.log_odds(weights, self.shapes), np.zeros((len(self.points), 1, 1))
+        if max(log_odds.max(), -log_odds.min()) > LOG_ODDS_BOUND / 2:
+            excess = np.zeros_like(log_odds)
+            for batch in self.batches:
+                bound, own = LOG_ODDS_BOUND / 2 * batch.steepness[:, None, None], batch.counts(log_odds)
+                excess[batch.items, : batch.n_categories] = own - own.clip(-bound, bound)
+            log_odds -= log_odds.max(axis=1, keepdims=True)  # or e^V might overflow
+        for batch in self.batches[:-1]:
+            log_odds[batch.items, batch.n_categories :] = NO_SUCH_CATEGORY
+        odds = np.exp(log_odds)
+        total = odds.sum(axis=1, keepdims=True)
+        odds *= 1 / total
+        log_odds -= np.log(total)
+        return odds, log_odds, excess
 
     def e_step(self, weights: np.ndarray, held: Expectation | None = None) -> Expectation:
         """Expected counts under the curves with these weights. Given `held`, its counts are kept."""
-        log_table, excess = self.curves(weights)
+        table, log_table, excess = self.curves(weights)
         if held is None:
             counts, examinees, log_ml = kernel.expected_counts(self.indicators, log_table, self.log_prior)
         else:
             counts, examinees, log_ml = held.counts, held.examinees, held.log_likelihood
-        table = np.exp(log_table)
         # As in any logistic regression, the gradient sums observed minus expected responses.
-        residuals = counts - counts.sum(axis=1, keepdims=True) * table - BOUND_COST * excess
-        by_function = [
-            (batch.contrasts.transpose(0, 2, 1) @ batch.counts(residuals)) for batch in self.batches
-        ]
-        gradient = np.vstack([part.reshape(-1, len(self.nodes)) for part in by_function]) @ self.shapes
-        return Expectation(weights, table, counts, examinees, log_ml, excess, gradient)
+        residuals = counts - counts.sum(axis=1, keepdims=True) * table
+        if excess.any():
+            residuals -= BOUND_COST * excess
+        by_category = (residuals.swapaxes(0, 1) @ self.shapes).swapaxes(0, 1)
+        gradient = np.empty_like(weights)
+        for batch in self.batches:
+            np.einsum("icj,ick->ijk", batch.contrasts, batch.counts(by_category), out=batch.part(gradient))
+        return Expectation(weights, table, log_table, counts, examinees, log_ml, excess, gradient)
 
     def expected_score(self, state: Expectation) -> np.ndarray:
         """At the nodes."""
-        return np.tensordot(self.points, state.table, 2)
+        return np.einsum("ic,icq->q", self.points, state.table)
 
     def variances(self, batch: ItemBatch, state: Expectation) -> np.ndarray:
         """n P Q at each node or, with more categories, its matrix: items × (C − 1) × (C − 1) × nodes."""
@@ -152,7 +166,7 @@ def curvature(batch: ItemBatch, information: np.ndarray, shrinkage: Shrinkage) -
 
 def m_step(problem: Problem, state: Expectation, shrinkage: Shrinkage) -> np.ndarray:
     """One Newton step for every item, halved until that item's penalised fit to the counts is no worse."""
-    gradient = state.gradient - shrinkage.gradient(state.weights)
+    _, gradient = state.penalised(shrinkage)
     step, owner = np.empty_like(gradient), problem.owner
     for batch in problem.batches:
         matrix = curvature(batch, problem.information(problem.variances(batch, state)), shrinkage)
@@ -160,9 +174,9 @@ def m_step(problem: Problem, state: Expectation, shrinkage: Shrinkage) -> np.nda
         step[batch.rows] = solved.reshape(-1, step.shape[1])
 
     def fit_by_item(weights: np.ndarray) -> np.ndarray:
-        log_table, excess = problem.curves(weights)
+        _, log_table, excess = problem.curves(weights)
         fit = (state.counts * log_table - BOUND_COST * excess**2 / 2).sum(axis=(1, 2))
-        return fit - np.bincount(owner, shrinkage.cost(weights))
+        return fit - np.bincount(owner, shrinkage.cost(weights)[0])
 
     before = fit_by_item(state.weights)
     for _ in range(30):

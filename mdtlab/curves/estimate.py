@@ -58,17 +58,15 @@ class Estimate:
     def coefficients(self) -> np.ndarray:
         """The B-spline coefficients of the centred log-odds, items × categories × n_basis."""
         shapes, _ = ranked_shapes(self.settings.penalty, self.settings.basis)
-        by_function = self.state.weights @ shapes.T
-        table = np.zeros((*self.problem.points.shape, len(shapes)))
-        for batch in self.problem.batches:
-            table[batch.items, : batch.n_categories] = batch.contrasts @ batch.part(by_function)
-        return table
+        return self.problem.log_odds(self.state.weights, shapes)
 
 
 def set_up(coded: Coded, points: np.ndarray, settings: Settings, nodes: np.ndarray | None = None) -> Problem:
     nodes = quadrature_nodes(coded.n_categories) if nodes is None else nodes
     # Single precision is twice as fast, and its rounding is far below the usual tolerance.
-    indicators = kernel.Indicators(coded, np.float32 if settings.tolerance >= 1e-4 else np.float64)
+    indicators = kernel.Indicators(
+        coded, np.float32 if settings.tolerance >= 1e-4 else np.float64, merge=True
+    )
     batches = make_batches(points, coded.n_categories)
     shapes = _at_nodes(settings.penalty, settings.basis, tuple(nodes.tolist()))
     return Problem(indicators, batches, points, nodes, log_weights(settings.log_prior, nodes), *shapes)
@@ -82,12 +80,13 @@ def _at_nodes(
     return basis(nodes) @ shapes, basis(nodes, 1) @ shapes, roughness
 
 
-def starting_weights(coded: Coded, problem: Problem) -> np.ndarray:
+def starting_weights(problem: Problem) -> np.ndarray:
     """Straight log-odds of equal slope, under which a posterior depends on the total score alone.
 
     The likelihood cannot tell θ from −θ, and a careless start can end with the curves folded over.
     """
-    counts = kernel.count(coded, np.ones((len(coded.codes), 1), dtype=bool))
+    one_state = np.zeros((*problem.points.shape, 1))  # which everyone is in
+    counts, *_ = kernel.expected_counts(problem.indicators, one_state, np.zeros(1))
     prior = np.exp(problem.log_prior)
     centre = prior @ problem.nodes
     level, theta = problem.straight
@@ -119,7 +118,7 @@ def estimate(
         found = (ascent.state, ascent.shrinkage, smoothing, tuple(history), converged)
         return Estimate(coded, settings, problem, *found, held_back=automatic and smoothing == least)
 
-    start = starting_weights(coded, problem)
+    start = starting_weights(problem)
     result = run(start, 0.0)
     score, prior = problem.expected_score(result.state), np.exp(problem.log_prior)
     if prior @ ((score - prior @ score) * problem.nodes) < 0:  # it came out mirrored

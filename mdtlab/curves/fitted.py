@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.special import log_softmax
 
 from mdtlab import kernel
 from mdtlab.coding import Coded, encode
@@ -16,7 +17,6 @@ from mdtlab.curves.charts import Chart
 from mdtlab.curves.em import LOG_ODDS_BOUND
 from mdtlab.curves.estimate import Estimate
 from mdtlab.curves.folding import turns_back
-from mdtlab.curves.items import log_softmax
 from mdtlab.curves.manifold import Manifold
 from mdtlab.curves.prior import FINE_GRID, Prior, log_density, log_weights, quadrature_nodes
 from mdtlab.curves.responses import code_options
@@ -224,7 +224,8 @@ class Curves(Summarised):
         return (self.credit[:, None] @ table)[:, 0]
 
     def log_table(self, theta: Any) -> np.ndarray:
-        return log_softmax(np.where(self.used[:, :, None], self.coefficients @ self.basis(theta).T, -np.inf))
+        log_odds = self.coefficients @ self.basis(theta).T
+        return log_softmax(np.where(self.used[:, :, None], log_odds, -np.inf), axis=1)
 
     def table(self, theta: Any) -> np.ndarray:
         return np.exp(self.log_table(theta))

@@ -39,7 +39,7 @@ class ItemBatch:
 
     def counts(self, table: np.ndarray) -> np.ndarray:
         """These items' part of a padded table, items × C × nodes."""
-        return table[self.items, : self.n_categories]
+        return table if len(table) == len(self.items) else table[self.items, : self.n_categories]
 
 
 def make_batches(points: np.ndarray, n_categories: np.ndarray) -> list[ItemBatch]:
@@ -60,9 +60,3 @@ def make_batches(points: np.ndarray, n_categories: np.ndarray) -> list[ItemBatch
         batches.append(ItemBatch(items, slice(start, stop), contrasts, steps > 0, steepness))
         start = stop
     return batches
-
-
-def log_softmax(log_odds: np.ndarray) -> np.ndarray:
-    """log P_c from the centred log-odds, items × categories × θ."""
-    shifted = log_odds - log_odds.max(axis=1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))

@@ -66,7 +66,7 @@ class JointFit:
     def group_curves(self, g: int, name: Hashable) -> Curves:
         """One group's own curve for every item: M-steps on that group's share of the expected counts."""
         fit, members = self.fit, self.group == g
-        log_table = fit.problem.curves(fit.state.weights)[0]
+        log_table = fit.state.log_table
         posterior, log_marginal = kernel.posterior(fit.coded.take(members), log_table, fit.problem.log_prior)
         coded = self.coded.take(members)
         settings = replace(

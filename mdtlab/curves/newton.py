@@ -7,9 +7,10 @@ M-step holds the examinees in place, although they would move along with the cur
 
 import numpy as np
 
-from mdtlab.curves.em import Expectation, Problem, Shrinkage, curvature
+from mdtlab.curves.em import DAMPING, Expectation, Problem, Shrinkage, curvature
 
-N_WARPS = 8
+N_WARPS = 4
+STIFF = 10.0  # a shape is stiff if its penalty is this many times all that the data could say about it
 
 
 class Warps:
@@ -31,7 +32,14 @@ class Newton:
     `information` and `inverses` hold one array for each batch of items.
     """
 
-    def __init__(self, problem: Problem, warps: Warps, state: Expectation, shrinkage: Shrinkage) -> None:
+    def __init__(
+        self, problem: Problem, warps: Warps, state: Expectation, shrinkage: Shrinkage, exact: bool = True
+    ) -> None:
+        penalty = shrinkage.precision[0].diagonal()
+        stiff = (penalty > STIFF * (state.examinees / 4 + DAMPING) @ problem.shapes**2) & (
+            problem.roughness > 0
+        )
+        n_free = len(stiff) if exact else len(stiff) - int(np.cumprod(stiff[::-1]).sum())
         self.batches, self.information, self.inverses = problem.batches, [], []
         slopes = state.weights @ problem.slopes.T
         pull = np.empty_like(slopes)
@@ -39,7 +47,9 @@ class Newton:
             variances = problem.variances(batch, state)
             batch.part(pull)[:] = (variances * batch.part(slopes)[:, None]).sum(axis=2)
             self.information.append(problem.information(variances))
-            self.inverses.append(np.linalg.inv(curvature(batch, self.information[-1], shrinkage)))
+            self.inverses.append(
+                _inverse(curvature(batch, self.information[-1], shrinkage), len(stiff), n_free)
+            )
         self.coupling = coupling = (pull @ warps.with_shapes).reshape(*state.weights.shape, N_WARPS)
         self.follow = self.by_item(coupling)  # how the weights follow each warp
         test_information = (pull * slopes).sum(axis=0)
@@ -68,3 +78,15 @@ class Newton:
             split = inverse.reshape(len(inverse), *(batch.n_categories - 1, n_shapes) * 2)
             blocks.append(np.einsum("ijkjl->ijkl", split).reshape(-1, n_shapes, n_shapes))
         return np.concatenate(blocks)
+
+
+def _inverse(matrices: np.ndarray, n_shapes: int, n_free: int) -> np.ndarray:
+    n, size = matrices.shape[:2]
+    inverses = np.zeros_like(matrices)
+    inverses.reshape(n, -1)[:, :: size + 1] = 1 / matrices.diagonal(axis1=1, axis2=2)
+    split = (n, size // n_shapes, n_shapes, size // n_shapes, n_shapes)
+    free = matrices.reshape(split)[:, :, :n_free, :, :n_free]
+    inverses.reshape(split)[:, :, :n_free, :, :n_free] = np.linalg.inv(
+        free.reshape(n, split[1] * n_free, -1)
+    ).reshape(free.shape)
+    return inverses

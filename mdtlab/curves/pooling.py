@@ -109,7 +109,7 @@ def learn_pool(ascent: Ascent, first: float, least: float, most: float) -> float
     ascent.change_shrinkage(pooling.shrinkage(pool))
     for _ in range(MAX_ROUNDS):
         newton = ascent.newton()
-        ascent.step(newton)
+        ascent.step(ascent.direction(newton))
         if pool.smoothing < first and is_folded(ascent.problem, ascent.state):
             break
         old, pool = pool, pooling.update(pool, ascent.state.weights, newton.function_covariances())

@@ -37,8 +37,7 @@ class EMStep(Summarised):
     def posterior(self, row: int) -> pd.Series:
         """The posterior over the nodes of the examinee at position `row`."""
         fit = self.estimate
-        log_table = fit.problem.curves(fit.state.weights)[0]
-        weights, _ = kernel.posterior(fit.coded.take([row]), log_table, fit.problem.log_prior)
+        weights, _ = kernel.posterior(fit.coded.take([row]), fit.state.log_table, fit.problem.log_prior)
         return pd.Series(weights[0], pd.Index(fit.problem.nodes, name="theta"), name=fit.coded.examinees[row])
 
     def counts(self, item: Hashable) -> pd.DataFrame:
@@ -52,7 +51,7 @@ class EMStep(Summarised):
         fit = self.estimate
         state = fit.problem.e_step(m_step(fit.problem, fit.state, fit.shrinkage))
         converged = bool(np.abs(state.table - fit.state.table).max() < 1e-4)
-        history = (*fit.history, state.objective(fit.shrinkage))
+        history = (*fit.history, state.penalised(fit.shrinkage)[0])
         return EMStep(replace(fit, state=state, history=history, converged=converged))
 
     def _summary(self) -> tuple[str, pd.DataFrame | None]:
@@ -77,7 +76,7 @@ def start_em(
     check_size(coded)
     problem = set_up(coded, points, settings)
     weights, shrinkage = (
-        starting_weights(coded, problem),
+        starting_weights(problem),
         problem.roughness_penalty(smoothing),
     )
     if start == "alike":
@@ -86,5 +85,7 @@ def start_em(
             batch.part(weights)[:, 0] = 0.3 * problem.straight[1]
     state = problem.e_step(weights)
     return EMStep(
-        Estimate(coded, settings, problem, state, shrinkage, smoothing, (state.objective(shrinkage),), False)
+        Estimate(
+            coded, settings, problem, state, shrinkage, smoothing, (state.penalised(shrinkage)[0],), False
+        )
     )
