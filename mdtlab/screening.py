@@ -221,13 +221,11 @@ def _z(r: float, n: int) -> float:
     return float(np.arctanh(np.clip(r, -0.999, 0.999)) * np.sqrt(n - 3))
 
 
-def reliability(responses: Responses) -> float:
-    """Cronbach's α = k/(k − 1) · (1 − Σ var(item) / var(total)), or NaN where it is undefined."""
-    return _alpha(*_centre(as_exam(responses).scores.to_numpy().T)[:2])
-
-
 def _alpha(centred: np.ndarray, given: np.ndarray) -> float:
-    """var(total) is the sum of all covariances, each from the examinees who have both items."""
+    """Cronbach's α = k/(k − 1) · (1 − Σ var(item) / var(total)), or NaN where it is undefined.
+
+    var(total) is the sum of all covariances, each from the examinees who have both items.
+    """
     scored = given.sum(axis=1) > 1
     if not scored.all():
         centred, given = centred[scored], given[scored]

@@ -6,7 +6,6 @@ import pytest
 
 from mdtlab import Exam, datasets, screen_items
 from mdtlab.exam import score_answers
-from mdtlab.screening import reliability
 
 
 def multiple_choice(n, seed, k=20, wrong_key=False):
@@ -27,7 +26,6 @@ def test_statistics_match_the_textbook_formulas():
         screening.table["item_rest"], [scores[i].corr(total - scores[i]) for i in scores]
     )
     assert screening.reliability == pytest.approx(7 / 6 * (1 - scores.var().sum() / total.var()))
-    assert reliability(scores) == pytest.approx(screening.reliability)
     assert screening.options.loc[6, "count"].to_dict() == scores[6].value_counts().to_dict()
     stated = screen_items(Exam(scores, max_points=pd.Series({6: 6.0})))
     assert stated.table["difficulty"][6] == pytest.approx(scores[6].mean() / 6)

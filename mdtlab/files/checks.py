@@ -25,7 +25,7 @@ def check_scores(sheet: Sheet, layout: Layout, scored: Scored, asked: Options) -
         if not all_are_scores:
             _refuse_codes(layout, values, asked.missing)
         if asked.key is None and not layout.answers:
-            refuse_option_numbers(sheet, layout, values, scores)
+            refuse_option_numbers(sheet, layout, scored)
     if not (layout.exported or layout.answers) and asked.missing is None:
         _refuse_ticks_alone(layout, values, scores)
     # Platforms add adjustments to a total, and one from before key= or items= need not agree.
@@ -45,7 +45,7 @@ def _refuse_codes(layout: Layout, values: dict[str, np.ndarray], missing: Any) -
     """Refuse a number that stands far from its item's other scores, such as a 9 among 0 and 1."""
     tops = [given[(given < 9) | (len(given) < 3)].max(initial=0) for given in values.values()]
     usual = float(np.median(tops or [1]))
-    everything = set(np.concatenate([[], *values.values()]).tolist())
+    everything = set().union(*values.values())
     # Beside 0 and 1, a −1 may be a penalty or a code. With other negative scores it is a penalty.
     lone_minus_one = {n for n in everything if n < 0} == {-1} and everything >= {0, 1}
     settled = set(map(as_text, missing)) if isinstance(missing, Mapping) else set()
