@@ -83,7 +83,8 @@ class Explorer(ipw.VBox):
         try:
             self.update(**settings)
             self.__initial = self.__seen = self.state
-            parts = list(self._build())
+            with all_or_none():  # of its own, since another widget's redraw may be making this one
+                parts = list(self._build())
             if self.caption not in widgets_in(parts):
                 parts.insert(1, self.caption)
             parts.insert(parts.index(self.caption) + 1 if self.caption in parts else 0, self.__banner)

@@ -25,22 +25,23 @@ def put(part: Widget, **values: Any) -> None:
 def all_or_none() -> Iterator[None]:
     """Hold back every `put` until the block ends, and drop them all if it raises.
 
-    Inside another such block, they wait for that one too.
+    A block inside another does not wait for it, so what it draws can be saved there and then.
     """
-    outer = _pending.get()
+    outer = _pending.get() or {}
     pending: dict[Widget, dict[str, Any]] = {}
     token = _pending.set(pending)
     try:
         yield
         # Titles, legends and tables wait for the plots. A legend joins the queue as its marks change.
-        while pending and outer is None:
+        while pending:
             plotted = (part for part in pending if isinstance(part, bq.Mark | bq.Scale | bq.Axis))
             part = next(plotted, next(iter(pending)))
-            _apply(part, pending.pop(part))
+            values = pending.pop(part)
+            for name in values.keys() & outer.get(part, {}):
+                del outer[part][name]  # that value is older
+            _apply(part, values)
     finally:
         _pending.reset(token)
-    for part, values in pending.items():
-        put(part, **values)
 
 
 def _apply(part: Widget, values: dict[str, Any]) -> None:

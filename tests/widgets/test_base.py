@@ -170,12 +170,13 @@ def test_marks_are_sent_before_words_and_a_legend_only_once(monkeypatch):
     assert "first" in legend.value and "second" in legend.value
 
 
-def test_a_redraw_inside_another_waits_for_it_and_has_the_last_word():
-    toy = Toy()
+def test_a_widget_made_or_redrawn_inside_another_redraw_is_drawn_at_once():
     with all_or_none():
+        toy = Toy()
+        assert (toy.panel.xy["x"].max, toy.line.y.tolist()) == (1, [0, 1, 2])
         put(toy.line, y=[9, 9, 9])
         toy.slope = 2
-        assert toy.line.y.tolist() == [0, 1, 2]
+        assert toy.line.y.tolist() == [0, 2, 4]
     assert toy.line.y.tolist() == [0, 2, 4]
 
 

@@ -8,10 +8,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from mdtlab.analysis import analyse
+from mdtlab.datasets import math_exam
 from mdtlab.widgets.layout import grid, row
 from mdtlab.widgets.pictures import render, to_matplotlib
 from mdtlab.widgets.plots import Legend, Panel, span, ticks
-from mdtlab.widgets.updates import put
+from mdtlab.widgets.report import report_html
+from mdtlab.widgets.updates import all_or_none, put
 
 pytestmark = pytest.mark.usefixtures("closing")
 
@@ -81,6 +84,13 @@ def test_a_legend_follows_its_marks_and_escapes_them():
     assert "&lt;img" in legend.value
     line.visible = False
     assert legend.value == ""
+
+
+def test_a_report_written_during_a_redraw_has_its_pictures():
+    analysis = analyse(math_exam().sample(120), cuts="60%")
+    with all_or_none():
+        during = report_html(analysis)
+    assert during == report_html(analysis)
 
 
 def test_ticks_and_limits_are_round_and_hold_the_data():
