@@ -186,3 +186,18 @@ def test_the_doctor_names_the_cause_and_the_remedy(
     assert report.count("PROBLEM") == status
     assert cause in report
     assert remedy in report
+
+
+@pytest.mark.parametrize(("table", "remedy"), [("xlsx", "Give --table csv"), ("csv", "quiz-report.html")])
+def test_a_report_that_cannot_be_written_says_where_and_leaves_nothing(table, remedy, capsys, monkeypatch):
+    resource = pytest.importorskip("resource")
+    monkeypatch.setattr("mdtlab.widgets.report.report_html", lambda *_: "x" * 9000)
+    Path("quiz.csv").write_text("id,Q1,Q2\n" + "".join(f"s{n},{n % 2},1\n" for n in range(200)))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, limits[1]))
+    try:
+        message = failure(capsys, "report", "quiz.csv", "--table", table)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert re.search(f"Could not write.*{remedy}", message) and "File too large" in message
+    assert list(Path().iterdir()) == [Path("quiz.csv")]

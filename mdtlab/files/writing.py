@@ -7,7 +7,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -148,8 +148,15 @@ def _xlsx(rows: Iterable[list[Any]]) -> bytes:
         cell.data_type, cell.number_format = "s", "@"  # text now, and still text after an edit
         return cell
 
-    for row in rows:
-        sheet.append([as_text(value) if isinstance(value, str) else value for value in row])
     saved = io.BytesIO()
-    book.save(saved)
+    try:
+        with closing(sheet):
+            for row in rows:
+                sheet.append([as_text(value) if isinstance(value, str) else value for value in row])
+        book.save(saved)
+    except OSError as error:  # openpyxl builds each sheet in a temporary file
+        raise InputError(
+            f"Could not write the workbook's draft in {tempfile.gettempdir()}: {error.strerror}. "
+            "Save as .csv, make room there, or set TMPDIR to another folder."
+        ) from error
     return saved.getvalue()
