@@ -1,20 +1,24 @@
-"""The workbench's way in: an upload button, and a form that settles what a file leaves in doubt."""
+"""The workbench's way in: an upload button, and the exam that comes of a file."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import ipywidgets as ipw
 from traitlets import List
 
+from mdtlab.datasets import math_exam
 from mdtlab.errors import InputError
-from mdtlab.exam import Exam
-from mdtlab.files.cells import read_sheets
+from mdtlab.exam import Exam, Responses, as_exam
+from mdtlab.files.cells import read_bytes, read_sheets
 from mdtlab.files.reading import read_exam
-from mdtlab.files.typed import ADDITIVE, OPTIONS, read_options, reworded
+from mdtlab.files.typed import read_options
+from mdtlab.files.writing import FilePath
 from mdtlab.widgets.base import Explorer
-from mdtlab.widgets.controls import linked
-from mdtlab.widgets.text import IPYWIDGETS_7, short, table
+from mdtlab.widgets.report.reproduction import call
+from mdtlab.widgets.text import IPYWIDGETS_7, html, literal, short, source, table
 
 MAX_UPLOAD = 10_000_000  # bytes; Jupyter drops the connection at a message of 10 MiB
 
@@ -45,6 +49,51 @@ class File(NamedTuple):
         return "".join(f'<div class="mdt-wide mdt-file">{own}</div>' for own in tables)
 
 
+class Source(NamedTuple):
+    """Where the workbench's exam comes from, and what came of reading it."""
+
+    given: Any = None  # what the caller passed, if anything
+    exam: Exam | None = None
+    file: File | None = None
+    key: File | None = None
+    typed: dict[str, str] | None = None  # the options that the file was read with, once it has been
+    problem: str = ""  # why there is no exam
+
+    @classmethod
+    def of(cls, given: Responses | FilePath | None) -> "Source":
+        if isinstance(given, str | os.PathLike):
+            return cls(file=File(Path(given).name, read_bytes(given)))
+        return cls(given, math_exam() if given is None else as_exam(given))
+
+    @property
+    def is_example(self) -> bool:
+        return self.file is None and self.given is None
+
+    @property
+    def title(self) -> str:
+        name = self.file.name if self.file else self.exam.name if self.exam is not None else ""
+        key = f", key from {short(self.key.name)}" if self.key else ""
+        return short(name, 70) + ", a built-in example" * self.is_example + key
+
+    def with_key(self, key: File | None) -> "Source":
+        return self if key is self.key else self._replace(key=key, typed=None)
+
+    def read(self, typed: dict[str, str]) -> "Source":
+        """The file read with these options."""
+        assert self.file
+        try:
+            return self._replace(typed=typed, exam=self.file.read(typed, self.key), problem="")
+        except InputError as error:
+            return self._replace(typed=typed, exam=None, problem=str(error))
+
+    def code(self, typed: dict[str, str]) -> str:
+        """The line that gives `exam`."""
+        if self.file is None:
+            return source("exam", self.given, "mdtlab.datasets.math_exam()")
+        options = read_options(typed) | ({"key": self.key.name} if self.key else {})
+        return f"exam = {call('mdtlab.read_exam', literal(self.file.name), options)}"
+
+
 class _Upload(ipw.Box):
     """A button for one file, which tells the file's size even if the file itself never arrives.
 
@@ -54,8 +103,10 @@ class _Upload(ipw.Box):
     chosen: Any = List().tag(sync=True)
 
     def __init__(self, label: str) -> None:
-        self.button = ipw.FileUpload(description=label, accept=".csv,.tsv,.txt,.xlsx")
-        super().__init__([self.button])
+        self.button = ipw.FileUpload(description=label, icon="", accept=".csv,.tsv,.txt,.xlsx")
+        # The button adds a count of files to its text, which is always (0) here. So the label lies over it.
+        cover = ipw.HTML(f'<span aria-hidden="true">{html(label)}</span>')
+        super().__init__([self.button, cover], _dom_classes=["mdt-upload"])
         self.link = ipw.jsdlink((self.button, "metadata" if IPYWIDGETS_7 else "value"), (self, "chosen"))
 
 
@@ -89,35 +140,3 @@ def upload_button(widget: Explorer, label: str, receive: Callable[[File], Any]) 
 
     renew()
     return holder
-
-
-def text_box(widget: Explorer, label: str, read: Callable[[], str], write: Callable[[str], Any]) -> ipw.Text:
-    box = ipw.Text(continuous_update=False, _dom_classes=["mdt-field"])
-    return linked(widget, (read, write), box, label)
-
-
-def in_form_terms(message: str) -> tuple[str, list[tuple[str, str]]]:
-    """A message that names the form's boxes, and the (option, text) pairs that it suggests.
-
-    >>> in_form_terms("If it means no score, give missing=9.")
-    ('If it means no score, give “No-score codes: 9”.', [('missing', '9')])
-    """
-    remedies: list[tuple[str, str]] = []
-
-    def say(option: str, text: str) -> str:
-        texts = (
-            ["first", "last", "best", "all"][: 3 + ("'all'" in message)] if option == "attempts" else [text]
-        )
-        remedies.extend((option, own) for own in texts)
-        return f"“{OPTIONS[option][0]}{': ' * bool(text)}{text}”"
-
-    return reworded(message, say), list(dict.fromkeys(remedies))
-
-
-def with_remedy(typed: dict[str, str], option: str, text: str) -> dict[str, str]:
-    """
-    >>> with_remedy({"skip_rows": "3"}, "skip_rows", "7")
-    {'skip_rows': '3, 7'}
-    """
-    adds = option in ADDITIVE and option != "items" and "none" not in (text, typed.get(option, "none"))
-    return typed | {option: f"{typed[option]}, {text}" if adds else text}

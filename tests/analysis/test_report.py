@@ -1,10 +1,13 @@
 import base64
 import io
+import json
 import re
 import shlex
 from html.parser import HTMLParser
+from itertools import combinations
 from pathlib import Path
 
+import matplotlib
 import nbformat
 import numpy as np
 import pandas as pd
@@ -15,7 +18,8 @@ from mdtlab import Exam, analyse
 from mdtlab.cli import main
 from mdtlab.files.typed import OPTIONS
 from mdtlab.widgets import Workbench, pictures
-from mdtlab.widgets.report import report_html
+from mdtlab.widgets.lifetime import widgets_in
+from mdtlab.widgets.report import figures, report_html
 from tests.analysis import exams
 from tests.test_cli import failure
 from tests.widgets.driving import control, registered
@@ -72,6 +76,7 @@ def test_the_notebook_reproduces_the_report_from_another_folder_and_names_stay_t
     assert saved["level"].to_dict() == {id: names[int(total >= 4)] for id, total in totals.items()}
 
     notebook = nbformat.read(Path("out", f"{stem}-analysis.ipynb"), 4)
+    nbformat.validate(json.loads(Path("out", f"{stem}-analysis.ipynb").read_bytes()))
     assert not any(stem in cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     notebook.cells.append(nbformat.v4.new_code_cell("write_file('again.html', report)"))
     (elsewhere := tmp_path / "elsewhere").mkdir()
@@ -222,3 +227,18 @@ def test_examinees_labelled_by_class_and_number(undrawn):
     analysis = analyse(exams.table().set_axis(index), 6)
     pd.testing.assert_index_equal(analysis.results.index, index)
     assert "Every examinee" in report_html(analysis)
+
+
+def test_item_names_in_the_scatter_touch_neither_each_other_nor_a_dot():
+    table = exams.table(60, 16).add_prefix("Topic ")
+    table.iloc[:, :3] = 1 - table.iloc[:, :3]  # negative correlations stretch the axis
+    view = figures.item_map(analyse(table))
+    with matplotlib.rc_context(pictures.RC):
+        axes = pictures.to_matplotlib(view).axes[0]
+        boxes = [text.get_window_extent() for text in axes.texts]
+    dots = axes.transData.transform(np.vstack([dots.get_offsets() for dots in axes.collections]))
+    assert len(boxes) >= 8 and len(dots) == 16
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    assert not any(box.count_contains(dots) for box in boxes)
+    for part in widgets_in(view):
+        part.close()

@@ -35,6 +35,8 @@ def download(view, name, folder):
 
 
 def from_upload_to_download(view, folder, steps):
+    assert view.root.locator(".widget-upload").first.evaluate("b => getComputedStyle(b).fontSize") == "0px"
+    assert view.root.get_by_text("Upload an exam", exact=True).is_visible()  # with no count of files
     table = exams.table(60)
     totals = table.sum(axis=1)
     table.iloc[3, 2] = 9

@@ -1,6 +1,7 @@
 """The pictures of an analysis. The workbench shows them, and the report converts the same ones."""
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,12 @@ from ipywidgets import VBox, Widget
 
 from mdtlab.analysis import Analysis
 from mdtlab.widgets.layout import grid, row
-from mdtlab.widgets.plots import GREY, INK, RED, Legend, Panel, span
+from mdtlab.widgets.plots import GREY, INK, RED, Legend, Panel, span, uncrowded
 from mdtlab.widgets.smoothing_panels import THETA, ItemPanel, height_label
 from mdtlab.widgets.text import short
 from mdtlab.widgets.updates import all_or_none, put
 
-MOST_BARS, MOST_DOTS, MOST_LABELS = 50, 400, 12
+MOST_BARS, MOST_DOTS, MOST_LABELS = 50, 400, 16
 
 
 def _with_legend(*panels: Panel) -> Widget:
@@ -52,30 +53,45 @@ def totals(points: pd.Series, cuts: Sequence[float] = (), label: str = "Total po
 def item_map(analysis: Analysis) -> Widget:
     """Every item's easiness against its agreement with the other items."""
     table = analysis.screening.table.dropna(subset=["difficulty", "item_rest"])
+    across = span(0, 1, table["difficulty"])
+    up = min(-0.1, table["item_rest"].min() - 0.1), max(0.5, table["item_rest"].max() + 0.1)
     panel = Panel(
         "Share of the points earned (harder ← → easier)",
         "Agreement with the rest",
-        span(0, 1, table["difficulty"]),
-        span(-0.1, 0.5, table["item_rest"] + 0.06, table["item_rest"] - 0.03),
+        across,
+        up,
         name="items",
         width=900,
-        height=290,
+        height=340,
         x_format=".0%",
     )
-    panel.guide(x=[0, 1], y=[0, 0])
+    panel.guide(x=[0, 1], y=[0, 0], colors=[GREY])
     sound, flagged = _evenly(table[~table["flagged"]]), table[table["flagged"]].sort_values("item_rest")
     for own, series, label in (sound, 0, "item"), (_evenly(flagged), 1, "worth rereading"):
         dots = panel.dots(series, label, apply_clip=False, visible=len(own) > 0)
         put(dots, x=own["difficulty"], y=own["item_rest"])
-    named = (table if len(table) <= MOST_LABELS + 4 else flagged)[:MOST_DOTS]
-    places: list[tuple[float, float, str]] = []
-    for item, x, y in zip(named.index, named["difficulty"], named["item_rest"], strict=True):
-        name = short(item, 14)
-        if all(abs(x - u) > 0.007 * len(name + other) or abs(y - v) > 0.05 for u, v, other in places):
-            places.append((x, y, name))
-    across, up, names = zip(*places[: MOST_LABELS + 4], strict=True) if places else ((), (), ())
-    put(panel.text(y_offset=-12), x=across, y=up, text=list(names))
+    named = table.sort_values("item_rest") if len(table) <= MOST_LABELS else flagged[:MOST_DOTS]
+    # A letter takes about 8 × 15 pixels of the plot, which has 540 × 280 in a narrow window.
+    letter = np.ptp(across) * 8 / 540, np.ptp(up) * 15 / 280
+    put(panel.text(), **_item_labels(named, table, letter))
     return _with_legend(panel)
+
+
+def _item_labels(
+    named: pd.DataFrame, dots: pd.DataFrame, letter: tuple[float, float]
+) -> dict[str, list[Any]]:
+    """Each name above its dot or else below, unless it would cover a dot or another name in both places."""
+    labels: dict[str, list[Any]] = {"x": [], "y": [], "text": []}
+    for item, x, y in zip(named.index, named["difficulty"], named["item_rest"], strict=True):
+        name, before = short(item, 14), len(labels["text"])
+        in_line = dots["item_rest"][abs(dots["difficulty"] - x) < letter[0] * (len(name) + 1) / 2]
+        for height in y + 0.8 * letter[1], y - 0.8 * letter[1]:
+            if (
+                len(labels["text"]) == before < MOST_LABELS
+                and (abs(in_line - height) > 0.6 * letter[1]).all()
+            ):
+                labels = uncrowded([*labels["x"], x], [*labels["y"], height], [*labels["text"], name], letter)
+    return labels
 
 
 @all_or_none()

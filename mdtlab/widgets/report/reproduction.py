@@ -1,10 +1,14 @@
 """The code and the notebook that reproduce an analysis. Users' text appears in string literals only."""
 
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from mdtlab.widgets.text import literal
+
+_KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+_NOT_RUN: dict[str, Any] = {"execution_count": None, "outputs": []}
 
 
 def call(function: str, first: str, arguments: Mapping[str, Any]) -> str:
@@ -23,9 +27,6 @@ def analysis_code(choices: Mapping[str, Any]) -> str:
 
 def notebook_text(file: Path, options: Mapping[str, Any], choices: Mapping[str, Any]) -> str:
     """A notebook that reads `file` with these `options`, and analyses it with these `choices`."""
-    import nbformat
-    from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-
     steps = [
         (
             "# Exam analysis\n\nRun all cells to reproduce the report and the table of results. The notebook "
@@ -53,10 +54,12 @@ def notebook_text(file: Path, options: Mapping[str, Any], choices: Mapping[str, 
             '# write_file("report-2.html", report)\n# write_table(analysis.results, "results-2.xlsx")',
         ),
     ]
-    cells = []
+    # Plain JSON, since importing nbformat can take longer than the rest of the report.
+    cells: list[dict[str, Any]] = []
     for number, (prose, code) in enumerate(steps):
-        cells += [new_markdown_cell(prose, id=f"about-{number}"), new_code_cell(code, id=f"code-{number}")]
-    kernel = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
-    notebook = new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    nbformat.validate(notebook)
-    return nbformat.writes(notebook) + "\n"
+        cells.append({"cell_type": "markdown", "id": f"about-{number}", "metadata": {}, "source": prose})
+        cells.append(
+            {"cell_type": "code", "id": f"code-{number}", "metadata": {}, "source": code, **_NOT_RUN}
+        )
+    notebook = {"cells": cells, "metadata": {"kernelspec": _KERNEL}, "nbformat": 4, "nbformat_minor": 5}
+    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
