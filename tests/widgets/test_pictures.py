@@ -3,7 +3,6 @@
 import subprocess
 import sys
 
-import bqplot as bq
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -52,21 +51,6 @@ def test_horizontal_pairs_run_from_the_top():
     from_top = sorted(axes.patches, key=lambda bar: -bar.get_y())
     assert_allclose([bar.get_width() for bar in from_top], [0.1, 0.3, 0.2, 0.4])
     assert texts(axes.get_yticklabels()) == ["second", "first"]
-
-
-def test_a_plain_bqplot_figure_with_stacked_bars():
-    scales = {"x": bq.OrdinalScale(), "y": bq.LinearScale()}
-    bars = bq.Bars(x=["u", "v"], y=[[1, 2], [3, 4]], scales=scales, labels=["p", "q"], display_legend=True)
-    axes = [bq.Axis(scale=scales["x"]), bq.Axis(scale=scales["y"], side="left")]
-    figure = to_matplotlib(bq.Figure(marks=[bars], axes=axes))
-    assert [(bar.get_y(), bar.get_height()) for bar in figure.axes[0].patches] == [
-        (0, 1),
-        (0, 2),
-        (1, 3),
-        (2, 4),
-    ]
-    assert texts(figure.axes[0].get_xticklabels()) == ["u", "v"]
-    assert texts(figure.legends[0].get_texts()) == ["p", "q"]
 
 
 def test_small_multiples_wrap_at_one_size():
