@@ -3,7 +3,7 @@
 steps    the first draw, and every step of every slider
 lessons  each lesson's run time and peak memory
 moves    memory over 1,000 slider moves
-reruns   peak memory when a widget's cell is run 100 times; the slowest part, which --widgets can split
+reruns   peak memory when a widget's cell is run 100 times; slow, so --widgets and --data can split it
 """
 
 import argparse
@@ -29,6 +29,7 @@ from mdtlab.course import source
 from tests.widgets.driving import controls_of
 
 PARTS = ["steps", "lessons", "moves", "reruns"]
+DATA = ["default", "Psych101"]
 SESSION = Session(key=b"benchmark")
 
 
@@ -142,13 +143,13 @@ def main() -> None:
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=PARTS[:2], help="default: steps lessons")
     parser.add_argument("--widgets", nargs="+", default=[], help="default: all")
     parser.add_argument("--lessons", nargs="+", type=source.find, default=source.lessons())
-    parser.add_argument("--data", choices=["default", "Psych101"], default="default", help="of moves, reruns")
+    parser.add_argument("--data", nargs="+", choices=DATA, default=DATA, help="of moves and reruns")
     parser.add_argument("--moves", type=int, default=1000, help="a multiple of 50")
     parser.add_argument("--runs", type=int, default=100, help="4 or more")
     given = parser.parse_args()
     chosen = cases(given.widgets)
     # Memory does not depend on the load, so those kernels run side by side.
-    for_memory, cores = [case for case in chosen if case.data == given.data], os.cpu_count() or 1
+    for_memory, cores = [case for case in chosen if case.data in given.data], os.cpu_count() or 1
 
     if "steps" in given.parts:
         header = ["Widget", "Data", "First draw", "Steps", "Slowest median", "Each slider: median / worst"]
