@@ -28,6 +28,7 @@ MEASURES = {
 SHARES = [0.1, 0.5, 0.9]  # a weak, a middling and a strong examinee
 MOST_MARKED = 5
 MOST_OTHERS = 120  # more grey curves than this add only delay
+LOWER_HEIGHT, ROW_HEIGHT = 200, 34  # pixels of the lower panels, and of each examinee past the third
 POINTS = 97  # the same number on every chart, so that each point can glide to its new place
 
 
@@ -87,11 +88,12 @@ class ChartingSwitcher(Explorer):
             made = Panel("θ", y_label, title=title, name=name, width=420, height=height, **more)
             return made.add_class("mdt-gliding")
 
+        headroom = {"top": 44}  # for the words above the highest marks
         self._panels = items, rates, density, marked = (
             panel("curves", "Item curves", "Probability", 235),
             panel("rates", "Discrimination", "Slope", 235),
-            panel("density", "Density of examinees", "Density", 185),
-            panel("examinees", "Marked examinees", "", 185, y_names=[""]),
+            panel("density", "Density of examinees", "Density", LOWER_HEIGHT, margin=headroom),
+            panel("examinees", "Marked examinees", "", LOWER_HEIGHT, y_names=[""], margin=headroom),
         )
         faint: dict[str, Any] = {
             "colors": [GREY],
@@ -111,7 +113,7 @@ class ChartingSwitcher(Explorer):
             p.dots(0, "θ = −2.5, −2, …, 2.5", colors=[INK], default_size=36) for p in (items, rates, density)
         ]
         put(self.marks[2], apply_clip=False)
-        self._mark_names = density.text(y_offset=4)
+        self._mark_names = density.text(y_offset=-2)
         self.intervals = marked.line(0, colors=[GREEN], stroke_width=3)
         self.medians = marked.dots(3, colors=[GREEN], default_size=100, apply_clip=False)
         self._values = marked.text(y_offset=-17)
@@ -168,6 +170,8 @@ class ChartingSwitcher(Explorer):
         panel, rows, scores = self._panels[3], np.arange(len(self.scores)), self.scores["score"]
         panel.names(y=[short(name, 6) for name in self.scores.index])
         put(panel.y_axis, label=axis)
+        for lower in self._panels[2:]:
+            put(lower.layout, height=f"{LOWER_HEIGHT + ROW_HEIGHT * max(len(rows) - 3, 0)}px")
         put(self.intervals, x=self.scores[["low", "high"]], y=np.column_stack([rows, rows]))
         put(self.medians, x=scores, y=rows, labels=[label])
         put(self._values, x=scores, y=rows, text=[signed(score) for score in scores])
@@ -233,7 +237,7 @@ class ChartingSwitcher(Explorer):
         # The area between two of these lines is the same on every chart.
         at, heights = chart.position(marks), _in_reach(chart.density(marks), limits)
         put(self.slices, x=np.column_stack([at, at]), y=np.column_stack([0 * heights, heights]))
-        room = np.ptp(ends) / 5.5  # that a name takes in a narrow notebook
+        room = np.ptp(ends) / 4.7  # that a name takes in a narrow notebook
         places, names, last = chart.position(MARKS), [], ends[0] - room / 2
         for mark, place in zip(MARKS, places, strict=True):
             roomy = mark % 1 == 0 and mark in marks and place - last > room

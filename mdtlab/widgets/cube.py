@@ -14,6 +14,12 @@ from mdtlab.widgets.updates import put
 CORNERS = np.array(list(product([0, 1], repeat=3)))
 EDGES = np.array([pair for pair in combinations(CORNERS, 2) if abs(pair[0] - pair[1]).sum() == 1])
 REACH = 0.95  # a little over half the cube's diagonal, so that it fits at any angle
+LETTER, CLEAR = 0.042, 0.12  # a letter's width, and the room around an axis's name, in sides of the cube
+
+
+def letters_of(text: str, direction: Any = (1, 0)) -> np.ndarray:
+    """Where the letters of a text lie, from its middle."""
+    return np.outer(LETTER * (np.arange(len(text)) - (len(text) - 1) / 2), direction)
 
 
 class Cube(Panel):
@@ -49,7 +55,7 @@ class Cube(Panel):
         upward.observe(partial(panned, (0, 1)), "min")
         self.interaction = bq.PanZoom(scales={"x": [across], "y": [upward]}, allow_zoom=False)
 
-    def look(self, turn: float, tilt: float, names: Sequence[str]) -> None:
+    def look(self, turn: float, tilt: float) -> None:
         """Draw the frame, turned `turn` degrees about its third axis and seen from `tilt` degrees above."""
         a, e = np.radians([turn, tilt])
         right, away = np.array([np.cos(a), -np.sin(a), 0]), np.array([np.sin(a), np.cos(a), 0])
@@ -60,6 +66,9 @@ class Cube(Panel):
         self.place(self._near_edges, EDGES[~behind])
         self.place(self._floor, CORNERS[[0, 2, 6, 4]])
 
+    def name_axes(self, names: Sequence[str], taken: np.ndarray) -> np.ndarray:
+        """Write each name along its axis, clear of the `taken` places. Returns the letters' places."""
+        written = [np.empty((0, 2))]
         for axis, (mark, name) in enumerate(zip(self._axis_names, names, strict=True)):
             along = self._screen[:, axis]
             angle = np.degrees(np.arctan2(along[1], along[0]))
@@ -68,10 +77,19 @@ class Cube(Panel):
             # Write along the axis's outermost edge: the left one if it is upright, otherwise the lowest.
             outward = np.array([np.sin(np.radians(angle)), -np.cos(np.radians(angle))]) * (1, 1, -1)[axis]
             middles = self.project(EDGES[EDGES[:, 0, axis] != EDGES[:, 1, axis]].mean(axis=1))
-            x, y = middles[(middles @ outward).argmax()] + (0.08 if axis == 2 else 0.2) * outward
             text = f"← {name}" if backwards else f"{name} →"
+            direction = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])
+            letters = middles[(middles @ outward).argmax()] + letters_of(text, direction)
+            # It steps away from the edge until it has room.
+            for distance in np.arange(0.11 if axis == 2 else 0.16, 0.35, 0.02):
+                moved = letters + distance * outward
+                if np.linalg.norm(moved[:, None] - taken, axis=2).min(initial=CLEAR) >= CLEAR:
+                    break
+            x, y = moved.mean(axis=0)
             seen = bool(np.hypot(*along) > 0.3)  # an axis seen end on has no room for a name
             put(mark, x=[x], y=[y], text=[text], rotate_angle=-float(angle), visible=seen)
+            written += [moved] * seen
+        return np.concatenate(written)
 
     def project(self, points: Any) -> np.ndarray:
         """Where points of the cube (… × 3) fall on the panel (… × 2)."""

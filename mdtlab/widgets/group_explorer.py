@@ -105,7 +105,7 @@ class GroupExplorer(Explorer):
         self._labels = [overview.text(y_offset=offset) for offset in (-19, 20)]
 
         items = {
-            item: f"{number}. {short(item, 28)}{' (flagged)' * flagged}"
+            item: f"{number}. " * (item != number) + short(item, 28) + " (flagged)" * flagged
             for item, number, flagged in zip(table.index, table["number"], table["flagged"], strict=True)
         }
         following = button(self, "Next flagged", self._next_flagged)

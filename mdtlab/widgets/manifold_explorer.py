@@ -12,7 +12,7 @@ from mdtlab.errors import InputError
 from mdtlab.exam import Responses, positions_of
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.controls import item_menu, slider, steps, toggles
-from mdtlab.widgets.cube import CORNERS, Cube
+from mdtlab.widgets.cube import CORNERS, Cube, letters_of
 from mdtlab.widgets.layout import controls, row
 from mdtlab.widgets.plots import GREY, INK, ORANGE, Legend, Panel, colour
 from mdtlab.widgets.settings import Choice, Number, Setting
@@ -76,7 +76,7 @@ class ManifoldExplorer(Explorer):
 
     def _build(self) -> list[Widget]:
         self._cube = cube = Cube(self.guarded(self._dragged), width=390, height=440)
-        self._strips = strips = Panel(
+        strips = Panel(
             "θ",
             "P(right)" if self.curves.points.shape[1] == 2 else "P",
             (-3, 3),
@@ -118,10 +118,11 @@ class ManifoldExplorer(Explorer):
         def degrees(angle: float) -> str:
             return f"{signed(angle, 0)}°"
 
+        menus = [item_menu(self, n, label, self.curves.items) for n, label in enumerate(AXES)]
         return [
             controls(
                 toggles(self, "space"),
-                *(item_menu(self, n, label, self.curves.items) for n, label in enumerate(AXES)),
+                row(*menus).add_class("mdt-menus"),
                 row(
                     slider(self, "theta", "θ", steps(-3, 3, 0.1)),
                     slider(self, "turn", "Turn", steps(-180, 180, 5), degrees),
@@ -172,6 +173,7 @@ class ManifoldExplorer(Explorer):
         texts = ["".join(map(str, corner)) for corner in CORNERS]
         if counted:
             texts = [f"{text} ({count:,})" for text, count in zip(texts, counts, strict=True)]
+        self._corner_texts = texts
         put(self._corner_names, visible=by_item, text=texts)
         for lines, probability in zip(self.item_curves, self._probability, strict=True):
             put(lines, x=THETA, y=(STRIPS + probability[self.items]).T)
@@ -188,21 +190,25 @@ class ManifoldExplorer(Explorer):
         cube = self._cube
         components = [f"PC{k + 1}: {percent(self.manifold.explained.iloc[k])}" for k in UPRIGHT_SECOND]
         names = [short(item, 12) for item in self.items] if self.space == "items" else components
-        cube.look(self.turn, self.tilt, names)
+        cube.look(self.turn, self.tilt)
         cube.place(self.corners, CORNERS)
         cube.place(self._shadows, self._paths * [1, 1, 0])
         for g in range(len(self._groups)):
             cube.place(self.paths[g], self._paths[g])
             cube.place(self.marks[g], self._marks[g])
         # A corner's name goes on its outer side, unless the curve is in the way.
-        outward, flat = np.where(CORNERS[:, 2:], 1, -1) * [0, 0.105], cube.project(self._paths).reshape(-1, 2)
+        outward, flat = np.where(CORNERS[:, 2:], 1, -1) * [0, 0.12], cube.project(self._paths).reshape(-1, 2)
         outer, inner = cube.project(CORNERS) + outward, cube.project(CORNERS) - outward
         crossed = (abs(outer[:, None] - flat) < [0.17, 0.06]).all(axis=2).any(axis=1)
         corners = np.where(crossed[:, None], inner, outer)
         put(self._corner_names, x=corners[:, 0], y=corners[:, 1])
-        taken = [np.add(corners, [shift, 0]) for shift in (-0.13, 0, 0.13) if self.space == "items"]
-        names = [signed(MARKS[k]) for k in NAMING_ORDER]
-        cube.annotate(self._mark_names, self._marks[0, NAMING_ORDER], names, [flat, *taken])
+        taken = np.empty((0, 2))
+        if self.space == "items":
+            named = zip(corners, self._corner_texts, strict=True)
+            taken = np.vstack([cube.project(CORNERS), *(at + letters_of(text) for at, text in named)])
+        axis_names = cube.name_axes(names, taken)
+        texts = [signed(MARKS[k]) for k in NAMING_ORDER]
+        cube.annotate(self._mark_names, self._marks[0, NAMING_ORDER], texts, [flat, taken, axis_names])
 
     def _sentence(self) -> str:
         at = f"At θ = {signed(self.theta)}"

@@ -13,6 +13,8 @@ PATIENCE = 0.3  # seconds of work before progress is worth showing, and between 
 
 
 class Progress(HTML):
+    value: str
+
     def __init__(self) -> None:
         super().__init__(_dom_classes=["mdt-progress"])
         self.on_screen = False  # until then, reports go to the cell's output

@@ -15,7 +15,7 @@ from mdtlab.widgets.layout import column, controls, heading, row
 from mdtlab.widgets.plots import Legend, Panel
 from mdtlab.widgets.settings import Choice, Number, Setting
 from mdtlab.widgets.sources import curves_code, curves_of
-from mdtlab.widgets.text import literal, short, signed
+from mdtlab.widgets.text import literal, minus, short, signed
 from mdtlab.widgets.updates import put
 
 THETA = np.linspace(-3, 3, 121)
@@ -81,12 +81,11 @@ class PrototypeExplorer(Explorer):
             [panel.line(k, name, **styles[name]) for k, name in enumerate(styles)]
             for panel in (chances, self._odds)
         )
-        two = "{:.2f}".format
         left = [
             heading("3PL"),
-            slider(self, "a", "a slope", steps(0, 3, 0.1), two),
-            slider(self, "b", "b difficulty", steps(-3, 3, 0.1), two),
-            slider(self, "c", "c floor", steps(0, 0.5, 0.01), two),
+            slider(self, "a", "a slope", steps(0, 3, 0.1), _readout),
+            slider(self, "b", "b difficulty", steps(-3, 3, 0.1), _readout),
+            slider(self, "c", "c floor", steps(0, 0.5, 0.01), _readout),
         ]
         if self.curves is not None:
             left[0] = dropdown(self, "item", "3PL for item", list(self.curves.items))
@@ -108,7 +107,7 @@ class PrototypeExplorer(Explorer):
             self.prototype = [value if j == k else own for j, own in enumerate(self.coefficients)]
 
         label, stops = list(TERMS.items())[k]
-        return slider(self, (lambda: round(self.coefficients[k], 2), write), label, stops, "{:.2f}".format)
+        return slider(self, (lambda: round(self.coefficients[k], 2), write), label, stops, _readout)
 
     def _draw(self, changed: set[str]) -> str:
         log_odds = [self._log_odds("3pl"), prototype(THETA, *self.coefficients)]
@@ -151,3 +150,7 @@ class PrototypeExplorer(Explorer):
         if isinstance(self.prototype, str):
             terms = f"mdtlab.curves.closest_prototype(theta, {self.prototype.replace('3', 'three_')})"
         return "\n".join([*lines, f"c1, c2, c3 = {terms}", "mdtlab.prototype(theta, c1, c2, c3)  # log-odds"])
+
+
+def _readout(value: float) -> str:
+    return minus(f"{value:.2f}")
