@@ -75,11 +75,35 @@ def screening_rates(repeats: int = 200) -> Iterator[list[object]]:
         yield [n, *(f"{count / repeats:.1%}" for count in (alarms, flagged, suggested))]
 
 
+def is_refused(cells: np.ndarray) -> bool:
+    table = pd.DataFrame(cells).add_prefix("Q").add_prefix("s", axis=0).rename_axis("id")
+    try:
+        mdtlab.read_exam(table.to_csv().encode())
+    except mdtlab.InputError:
+        return True
+    return False
+
+
+def refusal_rates(repeats: int = 200) -> Iterator[list[object]]:
+    """Sheets of small whole numbers with no key. Options should be refused, and points should not."""
+    for n, k in [(5, 10), (8, 5), (15, 8), (30, 10)]:
+        rng = np.random.default_rng(n)
+        refused = np.zeros(3)
+        for _ in range(repeats):
+            log_odds = rng.normal(size=(n, 1)) + rng.normal(0.5, 0.7, k)
+            right = log_odds[..., None] + rng.logistic(size=(n, k, 4)) > 0  # four parts to each item
+            options = np.where(right[..., 0], rng.integers(1, 5, k), rng.integers(1, 5, (n, k)))
+            refused += [is_refused(cells) for cells in (options, right.sum(2), 1 + right[..., 1:].sum(2))]
+        yield [f"{n} × {k}", *(f"{count / repeats:.1%}" for count in refused)]
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         header = ["Size", "File", "read_exam (s)", "read_csv (s)", "On one core (s)", "screen_items (s)"]
         print_table("Reading and screening a simulated CSV", header, timings(Path(scratch)))
         header = ["Size", "read_exam (s)", "pandas.read_excel (s)"]
         print_table("Reading a simulated workbook", header, workbook_timings(Path(scratch)))
+    header = ["Size", "Options 1–4", "Points 0–4", "Points 1–4"]
+    print_table("How many of 200 simulated sheets without a key are refused", header, refusal_rates())
     header = ["Examinees", "Sound items flagged", "Wrong key flagged", "Right key suggested"]
     print_table("Screening 200 simulated exams of 30 items", header, screening_rates())

@@ -18,9 +18,9 @@ class Finding(NamedTuple):
 
 
 def findings_of(analysis: "Analysis") -> Iterator[Finding]:
-    for part in (_overview, _keys, _blanks, _second_looks, _items, _groups, _precision):
+    for part in (_overview, _full_marks, _keys, _blanks, _second_looks, _items, _groups, _precision):
         yield from part(analysis)
-    parts = ["curves", "decision", "curve_levels", "groups"][: 3 + (analysis.exam.groups is not None)]
+    parts = ["curves", "decision", "curve_levels"] + ([] if analysis.exam.groups is None else ["groups"])
     if reasons := [analysis.skipped[part] for part in parts if part in analysis.skipped]:
         yield Finding("What this exam cannot show", " ".join(reasons))
 
@@ -70,9 +70,11 @@ def _overview(analysis: "Analysis") -> Iterator[Finding]:
         f"{totals.max():.4g} out of {analysis.full_marks:g}, with a mean of {totals.mean():.1f}. "
         + levels_sentence(analysis),
     )
-    unstated = (
-        exam.scores if exam.max_points is None else exam.scores.drop(columns=exam.max_points.dropna().index)
-    )
+
+
+def _full_marks(analysis: "Analysis") -> Iterator[Finding]:
+    exam = analysis.exam
+    unstated = exam.scores.drop(columns=[] if exam.max_points is None else exam.max_points.dropna().index)
     if len(guessed := unstated.columns[~(unstated.isin([0, 1]) | unstated.isna()).all()]):
         yield Finding(
             "Check the full marks",
@@ -131,9 +133,9 @@ def second_look_sentence(analysis: "Analysis") -> str:
         return f"The pattern of answers puts nobody in another level than {source}."
     text = f"Going by the pattern of answers, {who} puts {counted(len(doubted), 'examinee')} "
     text += f"in another level than {source}."
-    return text + f" The methods differ from each other on {len(analysis.disagreements):,}." * (
-        len(methods) == 2
-    )
+    if len(methods) == 2:
+        text += f" The methods differ from each other on {len(analysis.disagreements):,}."
+    return text
 
 
 def _second_looks(analysis: "Analysis") -> Iterator[Finding]:
@@ -153,9 +155,9 @@ def items_sentence(analysis: "Analysis") -> str:
     flags, n_items = analysis.screening.flags, len(analysis.exam.items)
     if len(flags):
         return f"Worth rereading, of {counted(n_items, 'item')}: {named(flags.index, 12)}."
-    return "No item was flagged." + " In a class this small, a faulty one can still go unnoticed." * bool(
-        analysis.present.sum() < SMALL_CLASS
-    )
+    if analysis.present.sum() < SMALL_CLASS:
+        return "No item was flagged. In a class this small, a faulty one can still go unnoticed."
+    return "No item was flagged."
 
 
 def _items(analysis: "Analysis") -> Iterator[Finding]:
@@ -176,14 +178,13 @@ def _groups(analysis: "Analysis") -> Iterator[Finding]:
             )
         else:
             text += "no item shows a gap beyond chance."
-            text += " Groups this small reveal only very large gaps." * (
-                min(groups.sizes.values()) < SMALL_CLASS
-            )
+            if min(groups.sizes.values()) < SMALL_CLASS:
+                text += " Groups this small reveal only very large gaps."
         if others := sorted(set(map(str, analysis.exam.groups.dropna())) - set(map(str, groups.groups))):
             text += f" Not compared: group {named(others)}."
-        yield Finding(
-            "Groups", text + " The comparison did not converge, so it is rough." * (not groups.converged)
-        )
+        if not groups.converged:
+            text += " The comparison did not converge, so it is rough."
+        yield Finding("Groups", text)
 
 
 def _precision(analysis: "Analysis") -> Iterator[Finding]:

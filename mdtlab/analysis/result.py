@@ -64,14 +64,16 @@ class Analysis(Summarised):
     @property
     def disagreements(self) -> pd.DataFrame:
         """The results of those whom decision theory and the curves put in different levels."""
-        table = self._results
-        return table[table["methods_differ"] == "yes"] if "methods_differ" in table else table.iloc[:0]
+        return self._marked("methods_differ")
 
     @property
     def second_looks(self) -> pd.DataFrame:
         """The results of those whom either method puts in another level than their own."""
+        return self._marked("second_look")
+
+    def _marked(self, column: str) -> pd.DataFrame:
         table = self._results
-        return table[table["second_look"] == "yes"] if "second_look" in table else table.iloc[:0]
+        return table[table[column] == "yes"] if column in table else table.iloc[:0]
 
     @property
     def findings(self) -> list[Finding]:
@@ -106,7 +108,7 @@ class Analysis(Summarised):
     @cached_property
     def present(self) -> np.ndarray:
         """Who has at least one score. Nobody else enters a fit or gets a level."""
-        return self.exam.n_scored.to_numpy() > 0
+        return _present(self.exam)
 
     def with_cuts(self, cuts: Any = None, names: Any = None) -> "Analysis":
         """The same fits under other cut scores."""
@@ -209,7 +211,7 @@ def analyse(
     exam = _blanks_as_zero(exam) if blanks == "zero" else exam
     if chosen := read_cuts(cuts):
         chosen.table(exam, names)  # a mistake in the cuts is refused before the long work
-    present = exam.n_scored.to_numpy() > 0
+    present = _present(exam)
     sitters = exam if present.all() else exam.take(present)
     pair = pair_of_groups(sitters, compare)
 
@@ -239,10 +241,12 @@ def _skipping(part: str, title: str, skipped: dict[str, str]) -> Iterator[None]:
         skipped[part] = f"{title} was skipped. {error}"
 
 
+def _present(exam: Exam) -> np.ndarray:
+    return exam.n_scored.to_numpy() > 0
+
+
 def _blanks_as_zero(exam: Exam) -> Exam:
-    return replace(
-        exam, scores=exam.scores.mask(exam.scores.isna() & (exam.n_scored.to_numpy() > 0)[:, None], 0)
-    )
+    return replace(exam, scores=exam.scores.mask(exam.scores.isna() & _present(exam)[:, None], 0))
 
 
 def _scores(exam: Exam, curves: Curves | None, present: np.ndarray) -> pd.DataFrame:
@@ -253,10 +257,8 @@ def _scores(exam: Exam, curves: Curves | None, present: np.ndarray) -> pd.DataFr
         table["name"] = [" ".join(part).strip() for part in parts]
     if exam.groups is not None:
         table["group"] = exam.groups.array
-    table["points"], table["out_of"] = (
-        totals["points"].round(9).where(present),
-        totals["possible"].where(present),
-    )
+    table["points"] = totals["points"].round(9).where(present)
+    table["out_of"] = totals["possible"].where(present)
     table["items"] = totals["items"]
     if (totals["items"][present] < len(exam.items)).any():
         table["prorated"] = totals["total"]

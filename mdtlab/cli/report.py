@@ -9,9 +9,13 @@ import shlex
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
+from mdtlab import Analysis, analyse, read_exam
+from mdtlab.analysis.cuts import read_cuts
 from mdtlab.errors import InputError
 from mdtlab.files.typed import ADDITIVE, OPTIONS, read_options, reworded, split
+from mdtlab.files.writing import check_writable, expanded, write_files
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,10 +54,6 @@ def _flag(name: str) -> str:
 
 
 def _report(arguments: Namespace) -> None:
-    from mdtlab import analyse, read_exam
-    from mdtlab.analysis.cuts import read_cuts
-    from mdtlab.files.writing import check_writable, expanded, write_files
-
     def progress(step: str) -> None:
         if not arguments.quiet:
             print(f"{step} ...", flush=True)
@@ -65,12 +65,7 @@ def _report(arguments: Namespace) -> None:
     )
     if paths[0].parent.exists() and not paths[0].parent.is_dir():
         raise InputError(f"{arguments.out} is a file. Name a folder with --out.")
-    typed = {name: getattr(arguments, name) or [""] for name in OPTIONS}
-    options = read_options(
-        {name: ",".join(texts) if name in ADDITIVE else texts[-1] for name, texts in typed.items()}
-    )
-    if os.path.isfile(key := expanded(typed["key"][-1])):  # noqa: PTH113 (Path.is_file raises on a long key)
-        options["key"] = str(key.absolute())  # so that the notebook finds it from any folder
+    options = _reading_options(arguments)
     cuts = read_cuts(arguments.cuts)
     choices = {
         "cuts": cuts and cuts.given,
@@ -92,7 +87,20 @@ def _report(arguments: Namespace) -> None:
         notebook_text(file, options, choices),
     ]
     write_files(dict(zip(paths, contents, strict=True)), arguments.overwrite)
+    _summarise(analysis, paths)
 
+
+def _reading_options(arguments: Namespace) -> dict[str, Any]:
+    typed = {name: getattr(arguments, name) or [""] for name in OPTIONS}
+    options = read_options(
+        {name: ",".join(texts) if name in ADDITIVE else texts[-1] for name, texts in typed.items()}
+    )
+    if os.path.isfile(key := expanded(typed["key"][-1])):  # noqa: PTH113 (Path.is_file raises on a long key)
+        options["key"] = str(key.absolute())  # so that the notebook finds it from any folder
+    return options
+
+
+def _summarise(analysis: Analysis, paths: list[Path]) -> None:
     overview, *rest = analysis.findings
     lines = [overview.text + " To set a pass mark, give --cuts." * (analysis.levels is None)]
     lines += [f"{title}. {text}" for title, text, urgent in rest if urgent]

@@ -50,25 +50,30 @@ def run(arguments: Namespace) -> None:
         cells = [nbformat.v4.new_code_cell(CODE)]
         nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), page)
 
-        def announce(app: Voila) -> None:
-            address = f"http://127.0.0.1:{app.port}/?token={token}"
-            print(f"The workbench is at {address}\nStop it with Ctrl-C.", flush=True)
-            if not arguments.no_browser:
-                # By way of a private file, since other users can read a browser's command line.
-                door = Path(private, "open.html")
-                door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
-                Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()
+        class Server(Voila):
+            def launch_browser(self) -> None:
+                _announce(f"http://127.0.0.1:{self.port}/?token={token}", private, not arguments.no_browser)
 
+        settings = {"headers": {"Content-Security-Policy": POLICY}}
         options = [
             f"--port={port}",
             "--Voila.ip=127.0.0.1",
             f"--Voila.token={token}",
             "--Voila.log_level=ERROR",
+            "--Voila.open_browser=True",
+            f"--Voila.root_dir={page.parent}",
+            f"--Voila.tornado_settings={settings!r}",
         ]
-        options += ["--Voila.open_browser=True", f"--Voila.root_dir={page.parent}"]
-        settings = {"headers": {"Content-Security-Policy": POLICY}}
-        options.append(f"--Voila.tornado_settings={settings!r}")
         if os.name == "posix":
             # Any user could listen to a kernel's TCP ports. A socket's path must be short, hence /tmp.
             options += ["--KernelManager.transport=ipc", "--Voila.connection_dir_root=/tmp"]
-        type("Voila", (Voila,), {"launch_browser": announce}).launch_instance([str(page), *options])  # type: ignore[attr-defined]
+        Server.launch_instance([str(page), *options])
+
+
+def _announce(address: str, private: str, open_browser: bool) -> None:
+    print(f"The workbench is at {address}\nStop it with Ctrl-C.", flush=True)
+    if open_browser:
+        # By way of a private file, since other users can read a browser's command line.
+        door = Path(private, "open.html")
+        door.write_text(f'<meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
+        Thread(target=webbrowser.open, args=[door.as_uri()], daemon=True).start()

@@ -185,6 +185,24 @@ def test_zipgrade_versions_and_a_corrected_key():
     gives(rows, QUIZ.scores[:, 1:4], items="Q2:Q4")
 
 
+def test_zipgrade_headers_with_spaces():
+    header, *rows = zipgrade(QUIZ)
+    exam = gives([[name.replace("PriKey", "Pri Key") for name in header], *rows], QUIZ.scores)
+    assert list(exam.key) == list(QUIZ.key)
+
+
+def test_an_item_that_nobody_has_a_score_on():
+    rows = [["id", "Q1", "Q2", "Q3"], ["a", 1, 9, 0], ["b", 0, 9, 1], ["c", 1, 9, 1]]
+    assert "'Q2': nobody has a score" in told(gives(rows, [[1, 0], [0, 1], [1, 1]], missing=9))
+    refused(rows, "missing= names 'Q4'", missing={"Q4": 9})
+
+
+def test_the_header_is_given_by_its_row():
+    rows = [["Marks", "of", "week 3"], [], ["id", "Q1", "Q2"], ["a", 1, 0], ["b", 0, 1]]
+    assert list(gives(rows, [[1, 0], [0, 1]], header=3).items) == ["Q1", "Q2"]
+    refused(rows, "header=2 names an empty row", header=2)
+
+
 def test_gradescope_before_marking():
     rows = changed(changed(gradescope(QUIZ), 2, 7, ""), 2, 5, "Ungraded")
     assert list(gives(rows, without(QUIZ.scores, (0, 0))).max_points) == [1] * 10

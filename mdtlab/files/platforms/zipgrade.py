@@ -8,7 +8,7 @@ def read(sheet: Sheet) -> Layout | None:
         found = sorted(sheet.matching(rf"{word} ?(\d+)"), key=lambda pair: int(pair[1][1]))
         return {f"Q{match[1]}": column for column, match in found}
 
-    answers, keys, points = numbered("stu"), numbered("prikey"), numbered("points")
+    answers, keys, points = numbered("stu"), numbered("pri ?key"), numbered("points")
     if not points or not set(points) <= set(answers) & set(keys):
         return None
     layout = Layout("a ZipGrade export", rounding=0.005)
