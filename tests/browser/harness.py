@@ -132,9 +132,8 @@ class FrontEnd:
             notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
         else:
             notebook = nbformat.read(notebook, 4)
-        if self._opened and self.kind != "voila":
-            self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
-        self._scratch_is_open, self._opened = False, self._opened + 1
+        self.leave()
+        self._opened += 1
         name = f"notebook-{self._opened}.ipynb"
         nbformat.write(notebook, self.folder / name)
         route = {
@@ -156,6 +155,13 @@ class FrontEnd:
                 self.command("notebook:run-all-cells")
         self.settle()
         return self
+
+    def leave(self):
+        """Close the notebook that is open, if any, and its kernel."""
+        if self.page.url != "about:blank" and self.kind != "voila":
+            self.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+        self.page.goto("about:blank")
+        self._scratch_is_open = False
 
     def command(self, name, **arguments):
         """Run one of JupyterLab's commands."""

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.slow
 def front(request):
     front = request.getfixturevalue(request.param)
     yield front
-    front.page.goto("about:blank")
+    front.leave()
 
 
 def test_every_widget_draws_and_answers_a_control(front):
