@@ -149,6 +149,8 @@ def _as_table(responses: Any) -> pd.DataFrame:
 
 
 def _numeric(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind in "biuf":  # such as pandas' Int64
+        return column.to_numpy(dtype=float, na_value=np.nan)
     numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     unread = np.flatnonzero(np.isnan(numbers) & column.notna().to_numpy())
     if unread.size:
@@ -205,27 +207,6 @@ def by_examinee(values: Any, examinees: pd.Index, name: str) -> pd.Series:
 def is_unlabelled(labels: pd.Index) -> bool:
     """Whether these labels are just the 0, 1, 2, … that an array gets."""
     return labels.equals(pd.RangeIndex(len(labels)))
-
-
-def label_codes(values: Any, examinees: pd.Index, name: str) -> tuple[np.ndarray, pd.Index]:
-    """Levels or groups as codes 0, 1, … (−1 for a blank) and the labels that the codes stand for.
-
-    The labels are sorted, or in the order of an ordered Categorical.
-
-    >>> codes, labels = label_codes(["b", " ", "a"], pd.RangeIndex(3), "levels")
-    >>> codes.tolist(), list(labels)
-    ([1, -1, 0], ['a', 'b'])
-    """
-    series = by_examinee(values, examinees, name)
-    codes, found = pd.factorize(series)
-    labels = [label for label in found if str(label).strip()]
-    if isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered:
-        labels = [label for label in series.dtype.categories if label in labels]
-    else:
-        labels.sort(key=lambda label: (isinstance(label, str), label))
-    code_of = {label: code for code, label in enumerate(labels)}
-    new_code = np.array([code_of.get(label, -1) for label in found] + [-1])
-    return new_code[codes], pd.Index(labels)
 
 
 def score_answers(answers: pd.DataFrame, key: pd.Series) -> pd.DataFrame:

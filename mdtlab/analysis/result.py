@@ -13,13 +13,14 @@ import pandas as pd
 from mdtlab.analysis.cuts import Cuts, between_totals, read_cuts
 from mdtlab.analysis.findings import Finding, findings_of
 from mdtlab.bridge import CurveLevels, cut_curves, learn_cuts
+from mdtlab.coding import label_codes
 from mdtlab.curves import Curves, GroupComparison, compare_groups, fit_curves
 from mdtlab.curves.groups import MIN_GROUP
 from mdtlab.curves.responses import MIN_EXAMINEES
 from mdtlab.decision import DecisionModel, Evaluation, calibrate, cross_validate, cut_table
 from mdtlab.decision.rules import decide
 from mdtlab.errors import InputError, check_choice, listed
-from mdtlab.exam import Exam, Responses, as_exam, label_codes
+from mdtlab.exam import Exam, Responses, as_exam
 from mdtlab.files.vocabulary import is_personal_name
 from mdtlab.screening import Screening, screen_items
 from mdtlab.summary import Summarised

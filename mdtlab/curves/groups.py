@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mdtlab.coding import MISSING, Coded
+from mdtlab.coding import MISSING, Coded, label_codes
 from mdtlab.curves.basis import theta_values
 from mdtlab.curves.fit import check_settings
 from mdtlab.curves.fitted import Curves
@@ -16,7 +16,7 @@ from mdtlab.curves.matching import JointFit
 from mdtlab.curves.prior import FINE_GRID
 from mdtlab.curves.responses import MIN_ITEMS, check_size, code_for_fit
 from mdtlab.errors import InputError, check_number, listed
-from mdtlab.exam import Exam, Responses, label_codes, positions_of
+from mdtlab.exam import Exam, Responses, positions_of
 from mdtlab.summary import Summarised
 
 MIN_GROUP, MIN_ANSWERS = 20, 5

@@ -15,7 +15,7 @@ from mdtlab.analysis.findings import (
     levels_sentence,
     second_look_sentence,
 )
-from mdtlab.exam import label_codes
+from mdtlab.coding import label_codes
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.charting_switcher import ChartingSwitcher
 from mdtlab.widgets.controls import button, dropdown
