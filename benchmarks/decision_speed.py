@@ -46,7 +46,7 @@ def classification_rows() -> Iterator[list[str]]:
 
 
 def width_rows() -> Iterator[list[str]]:
-    """Our time grows with the scores that an item has. The peer's does not, and is least with two levels."""
+    """By the scores that an item has. Two levels is the case in which the peer is quickest."""
     rng = np.random.default_rng(0)
     for shape in [(500, 20), (10_000, 50), (200_000, 20)]:
         cells = []

@@ -60,6 +60,12 @@ class _Table(NamedTuple):
     columns: pd.Index
 
 
+def is_category(categories: Sequence[np.ndarray]) -> np.ndarray:
+    """Which places of a padded table, items × categories, stand for a score."""
+    sizes = np.array([len(values) for values in categories])
+    return np.arange(sizes.max()) < sizes[:, None]
+
+
 def encode(
     responses: Responses, items: pd.Index | None = None, categories: Sequence[np.ndarray] | None = None
 ) -> Coded:

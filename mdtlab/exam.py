@@ -100,6 +100,7 @@ class Exam(Summarised):
 
 
 Responses: TypeAlias = Exam | pd.DataFrame | pd.Series | np.ndarray | Sequence[Any] | Mapping[Any, Any]
+Items: TypeAlias = Sequence[Hashable] | pd.Index
 
 
 def as_exam(responses: Responses) -> Exam:
@@ -172,7 +173,7 @@ def refuse_infinities(scores: pd.DataFrame) -> None:
         )
 
 
-def positions_of(names: Sequence[Hashable] | pd.Index, items: pd.Index) -> np.ndarray:
+def positions_of(names: Items, items: pd.Index) -> np.ndarray:
     """Where the named items stand among `items`."""
     wanted = [names] if isinstance(names, str) or not np.iterable(names) else list(names)
     positions = items.get_indexer(pd.Index(wanted, dtype=object, tupleize_cols=False))

@@ -38,12 +38,12 @@ class Indicators:
         # One slot past the categories stands for "no response", where index MISSING = −1 finds it.
         used = np.arange(self.shape[1] + 1) < sizes[:, None]
         used[:, 0], used[:, MISSING] = False, self.codes.min(axis=1, initial=0) == MISSING
-        self.item, slot = np.nonzero(used)
+        slot, self.item = np.nonzero(used.T)
         self.category = np.where(slot == self.shape[1], MISSING, slot).astype(np.int8)
-        self._gaps = np.flatnonzero(self.category == MISSING)
-        self.repeats: np.ndarray = np.broadcast_to(dtype(1), self.n_examinees)
-        choices = (used.sum(axis=1) + 1).tolist()
-        if merge and math.prod(choices) <= 100 * self.n_examinees:  # in a longer test few answer alike
+        self.n_given = np.count_nonzero(used[:, :MISSING])  # the rows for "no response" follow these
+        self.repeats: np.ndarray | None = None
+        # In a longer test few examinees answer alike.
+        if merge and math.prod(choices := (used.sum(axis=1) + 1).tolist()) <= 100 * self.n_examinees:
             self.codes, repeats = _patterns(self.codes, choices)
             self.repeats = repeats.astype(dtype)
 
@@ -51,7 +51,7 @@ class Indicators:
         """Pairs (examinees, their 0/1 matrix with one column for each)."""
         height = len(self.item) + 1
         step = max(256, BLOCK_BYTES // ((height + n_states) * np.dtype(self.dtype).itemsize))
-        for start in range(0, len(self.repeats), step):
+        for start in range(0, self.codes.shape[1], step):
             rows = slice(start, start + step)
             gave = self.codes[self.item, rows] == self.category[:, None]
             block: np.ndarray = np.empty((height, gave.shape[1]), self.dtype)
@@ -61,7 +61,7 @@ class Indicators:
     def from_table(self, table: np.ndarray, constant: np.ndarray | float = 0.0) -> np.ndarray:
         """The matrix A for which A @ block is constant + Σ_i table[i, z_i], states × examinees."""
         chosen = table[self.item, self.category]
-        chosen[self._gaps] = 0
+        chosen[self.n_given :] = 0
         chosen -= table[:, 0].take(self.item, axis=0)
         rows: np.ndarray = np.empty((len(chosen) + 1, table.shape[2]), self.dtype)
         rows[:-1], rows[-1] = chosen, table[:, 0].sum(axis=0) + constant
@@ -71,7 +71,7 @@ class Indicators:
         """Counts, items × categories × states, from the sum of block @ weights."""
         counts = zero_table(self.shape[0], self.shape[1] + 1, sums.shape[1])
         counts[self.item, self.category] = sums[:-1]
-        counts[:, 0] = np.maximum(sums[-1] - counts[:, 1:].sum(axis=1), 0)
+        counts[:, 0] = sums[-1] - counts[:, 1:].sum(axis=1)
         return counts[:, :-1]
 
 
@@ -111,6 +111,24 @@ def _log_joint(
         yield rows, block, log_joint
 
 
+def _each_block(
+    coded: Coded, log_table: np.ndarray, log_prior: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """`_log_joint` by the quicker way. With fewer states than categories, that is to look each term up."""
+    n_items, _, n_states = log_table.shape
+    if n_states * n_items >= coded.n_categories.sum():
+        yield from ((rows, joint) for rows, _, joint in _log_joint(Indicators(coded), log_table, log_prior))
+        return
+    padded = np.concatenate([log_table, np.zeros((n_items, 1, n_states))], axis=1)  # MISSING finds the zeros
+    step = BLOCK_BYTES // (32 * n_states) + 1
+    for start in range(0, len(coded.codes), step):
+        given = coded.codes[start : start + step]
+        log_joint = np.repeat(log_prior[None], len(given), axis=0)
+        for log_p, codes in zip(padded, given.T, strict=True):
+            log_joint += log_p.take(codes, axis=0)
+        yield slice(start, start + step), log_joint.T.copy()
+
+
 def _normalise(log_joint: np.ndarray, repeats: np.ndarray | float = 1) -> np.ndarray:
     """Turn log joint probabilities into posteriors times `repeats`, in place, and return log P(z)."""
     peak = log_joint.max(axis=0)
@@ -127,7 +145,7 @@ def _normalise(log_joint: np.ndarray, repeats: np.ndarray | float = 1) -> np.nda
 def log_likelihood(coded: Coded, log_table: np.ndarray) -> np.ndarray:
     """log P(z | m_k) = Σ_i log P(z_i | m_k), examinees × states. A missing response adds nothing."""
     result = np.empty((log_table.shape[2], len(coded.codes)))
-    for rows, _, log_joint in _log_joint(Indicators(coded), log_table, np.zeros(len(result))):
+    for rows, log_joint in _each_block(coded, log_table, np.zeros(len(result))):
         result[:, rows] = log_joint
     return result.T
 
@@ -144,7 +162,7 @@ def posterior(coded: Coded, log_table: np.ndarray, log_prior: np.ndarray) -> tup
     array([[0.25, 0.75]])
     """
     result, log_marginal = np.empty((len(log_prior), len(coded.codes))), np.empty(len(coded.codes))
-    for rows, _, joint in _log_joint(Indicators(coded), log_table, log_prior):
+    for rows, joint in _each_block(coded, log_table, log_prior):
         log_marginal[rows] = _normalise(joint)
         result[:, rows] = joint
     return result.T, log_marginal
@@ -152,7 +170,7 @@ def posterior(coded: Coded, log_table: np.ndarray, log_prior: np.ndarray) -> tup
 
 def posterior_blocks(coded: Coded, log_table: np.ndarray, log_prior: np.ndarray) -> Iterator[np.ndarray]:
     """`posterior` a block of examinees at a time, states × examinees, to save memory."""
-    for _, _, joint in _log_joint(Indicators(coded), log_table, log_prior):
+    for _, joint in _each_block(coded, log_table, log_prior):
         _normalise(joint)
         yield joint
 
@@ -166,7 +184,7 @@ def count(coded: Coded, weights: np.ndarray) -> np.ndarray:
     sums = np.zeros((len(indicators.item) + 1, weights.shape[1]))
     for rows, block in indicators.blocks(weights.shape[1]):
         sums += block @ weights[rows].astype(float, copy=False)
-    return indicators.to_table(sums)
+    return np.maximum(indicators.to_table(sums), 0)  # rounding may leave −1e-16
 
 
 def tally(codes: np.ndarray, level: np.ndarray, n_categories: int, n_states: int) -> np.ndarray:
@@ -189,7 +207,43 @@ def expected_counts(
     """
     sums, log_marginal = np.zeros((len(indicators.item) + 1, len(log_prior))), 0.0
     for rows, block, joint in _log_joint(indicators, log_table, log_prior):
-        repeats = indicators.repeats[rows]
-        log_marginal += float(_normalise(joint, repeats).astype(float) @ repeats)
+        log_marginal += _weigh(indicators, rows, joint)
         sums += block @ joint.T
-    return indicators.to_table(sums), sums[-1], log_marginal
+    return np.maximum(indicators.to_table(sums), 0), sums[-1], log_marginal
+
+
+def expected_sums(
+    indicators: Indicators,
+    coefficients: np.ndarray,
+    shapes: np.ndarray,
+    log_totals: np.ndarray,
+    log_prior: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """`expected_counts` for a smooth table: log_table[i] = coefficients[i] @ shapes.T − log_totals[i].
+
+    The products then run over a few shapes in place of many states. Returns counts @ shapes, the expected
+    number in each state who answered each item, the same for all examinees, and Σ_a log P(z_a).
+    """
+    n_given, n_shapes = indicators.n_given, shapes.shape[1]
+    with_gaps = indicators.item[n_given:]
+    # An examinee is charged every item's total, and gets back those of the items left blank.
+    parts = [shapes.T, log_totals[with_gaps], log_prior - log_totals.sum(axis=0, keepdims=True)]
+    by_state: np.ndarray = np.concatenate(parts, dtype=indicators.dtype)
+    terms = indicators.from_table(coefficients)
+    sums, log_marginal = np.zeros((len(indicators.item) + 1, n_shapes)), 0.0
+    blank = np.zeros((len(with_gaps) + 1, len(log_prior)))
+    for rows, block in indicators.blocks(len(log_prior)):
+        joint = by_state.T @ np.concatenate([terms @ block, block[n_given:]])
+        log_marginal += _weigh(indicators, rows, joint)
+        sums += block @ (by_state[:n_shapes] @ joint).T
+        blank += block[n_given:] @ joint.T
+    answered = np.repeat(blank[-1:], len(log_totals), axis=0)  # the last row counts everyone
+    answered[with_gaps] = np.maximum(blank[-1] - blank[:-1], 0)
+    return indicators.to_table(sums), answered, blank[-1], log_marginal
+
+
+def _weigh(indicators: Indicators, rows: slice, log_joint: np.ndarray) -> float:
+    """Turn log joint probabilities into expected examinees, in place, and return Σ_a log P(z_a)."""
+    if indicators.repeats is None:
+        return float(_normalise(log_joint).sum(dtype=float))
+    return float(_normalise(log_joint, indicators.repeats[rows]).astype(float) @ indicators.repeats[rows])

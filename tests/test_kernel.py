@@ -39,6 +39,25 @@ def test_both_kernels_equal_plain_loops(seed):
         np.testing.assert_allclose(fused[0], counts, atol=tolerance)
 
 
+@pytest.mark.parametrize("merge", [False, True])
+@pytest.mark.parametrize("seed", range(12))
+def test_sums_over_shapes_equal_those_of_the_full_counts(seed, merge, monkeypatch):
+    monkeypatch.setattr(kernel, "BLOCK_BYTES", 1)
+    _, coded, table, prior = random_case(seed)
+    rng = np.random.default_rng(seed)
+    coded = coded.take(rng.integers(0, len(coded.codes), 700))
+    shapes, coefficients = rng.normal(size=(len(prior), 2)), rng.normal(size=(*table.shape[:2], 2))
+    log_totals = np.log((np.exp(coefficients @ shapes.T) * (table > 0)).sum(axis=1))
+    posterior, log_marginal = kernel.posterior(
+        coded, coefficients @ shapes.T - log_totals[:, None], np.log(prior)
+    )
+    counts, indicators = kernel.count(coded, posterior), kernel.Indicators(coded, merge=merge)
+    found = kernel.expected_sums(indicators, coefficients, shapes, log_totals, np.log(prior))
+    expected = (counts @ shapes, counts.sum(axis=1), posterior.sum(axis=0), log_marginal.sum())
+    for own, other in zip(found, expected, strict=True):
+        np.testing.assert_allclose(own, other, atol=1e-9)
+
+
 def test_blocks_do_not_change_the_result(monkeypatch):
     rng = np.random.default_rng(0)
     coded, log_table = (
@@ -50,6 +69,15 @@ def test_blocks_do_not_change_the_result(monkeypatch):
     blocks = list(kernel.posterior_blocks(coded, log_table, np.log([0.3, 0.7])))
     assert len(blocks) == 4
     np.testing.assert_allclose(np.hstack(blocks).T, whole)
+
+
+def test_blocks_do_not_change_a_result_that_is_looked_up(monkeypatch):
+    rng = np.random.default_rng(0)
+    scores, table = rng.integers(0, 5, (50, 3)), rng.dirichlet(np.ones(5), (3, 2)).swapaxes(1, 2)
+    table[0, 4, 1] = 0
+    monkeypatch.setattr(kernel, "BLOCK_BYTES", 1000)
+    found = kernel.log_likelihood(encode(scores), kernel.log_of(table))
+    np.testing.assert_allclose(np.exp(found), table[np.arange(3), scores].prod(axis=1))
 
 
 def test_a_zero_probability_rules_out_only_those_who_gave_that_response():

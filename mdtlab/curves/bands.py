@@ -4,7 +4,7 @@ The M-step's information treats each θ as known, and so is too large. Two corre
 information that each item loses (Louis's formula), and the doubt about the θ scale that all items share.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from mdtlab import kernel
 from mdtlab.curves.estimate import Estimate
 from mdtlab.curves.penalty import ranked_shapes
 from mdtlab.errors import check_number
-from mdtlab.exam import positions_of
+from mdtlab.exam import Items, positions_of
 
 if TYPE_CHECKING:
     from mdtlab.curves.fitted import Curves
@@ -25,7 +25,7 @@ LEAST_KEPT = 0.05  # of the information in any direction; less means that the fi
 
 
 def limits(
-    curves: "Curves", theta: Any, level: float, items: Sequence[Hashable] | pd.Index | None, log_odds: bool
+    curves: "Curves", theta: Any, level: float, items: Items | None, log_odds: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """W ± z · se(W), so that the limits for P stay between 0 and 1."""
     z = ndtri((1 + check_number("level", level, 0.01, 0.9999)) / 2)
@@ -51,17 +51,17 @@ def _covariances(fit: Estimate, chosen: np.ndarray) -> Iterator[tuple[int, np.nd
     problem, newton = fit.problem, fit.newton
     rows = np.random.default_rng(0).permutation(len(fit.coded.codes))[:MOST_EXAMINEES]
     sample = fit.coded.take(rows)
-    posterior, _ = kernel.posterior(sample, fit.state.log_table, problem.log_prior)
+    posterior, _ = kernel.posterior(sample, fit.log_table, problem.log_prior)
     for batch, inverses in zip(problem.batches, newton.inverses, strict=True):
         for k in np.flatnonzero(np.isin(batch.items, chosen)):
             i, contrasts, covariance = batch.items[k], batch.contrasts[k], inverses[k]
-            if not fit.anchored:
+            if fit.given_counts is None:
                 lost = _lost_information(fit, i, contrasts, sample.codes[:, i], posterior)
                 root = np.linalg.cholesky((covariance + covariance.T) / 2)
                 shares, directions = np.linalg.eigh(root.T @ lost @ root * len(fit.coded.codes) / len(rows))
                 widened = root @ directions / np.sqrt(np.maximum(1 - shares, LEAST_KEPT))
                 follow = batch.part(newton.follow)[k].reshape(len(root), -1)
-                covariance = widened @ widened.T + follow @ newton.warp_covariance @ follow.T
+                covariance = widened @ widened.T + follow @ newton.shared_covariance @ follow.T
             yield i, contrasts, covariance
 
 

@@ -10,13 +10,14 @@ from mdtlab import kernel
 from mdtlab.coding import Coded
 from mdtlab.curves.ascent import Ascent
 from mdtlab.curves.basis import SplineBasis
-from mdtlab.curves.em import Expectation, Problem, Shrinkage
-from mdtlab.curves.folding import has_clumps, is_folded, turns_back
+from mdtlab.curves.em import Expectation, Problem
+from mdtlab.curves.folding import CLUMPED, displaced, is_folded, turns_back
 from mdtlab.curves.items import make_batches
 from mdtlab.curves.newton import Newton, Warps
 from mdtlab.curves.penalty import Penalty, get_penalty, ranked_shapes
-from mdtlab.curves.pooling import FIRST_SMOOTHING, learn_pool
+from mdtlab.curves.pooling import FIRST_SMOOTHING, learn_prior
 from mdtlab.curves.prior import log_density, log_weights, quadrature_nodes
+from mdtlab.curves.shrinkage import Shrinkage
 
 TOLERANCE, MAX_PASSES = 2e-4, 300
 SAFE_SMOOTHING = 1.0  # few exams fold at this λ
@@ -49,16 +50,30 @@ class Estimate:
     history: tuple[float, ...]
     converged: bool
     held_back: bool = False  # λ was kept up so that the expected score rises
-    anchored: bool = False  # other items fixed where the examinees are
+    given_counts: np.ndarray | None = None  # where other items fixed the examinees' places
 
     @cached_property
     def newton(self) -> Newton:
-        return Newton(self.problem, Warps(self.problem), self.state, self.shrinkage)
+        return Newton(
+            self.problem, Warps(self.problem), self.state, self.shrinkage, self.settings.basis.n_basis
+        )
+
+    @property
+    def log_table(self) -> np.ndarray:
+        """log P(response | θ) at the nodes."""
+        return np.log(np.maximum(self.state.table, 1e-300))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The expected responses, items × categories × nodes."""
+        if self.given_counts is not None:
+            return self.given_counts
+        return kernel.expected_counts(self.problem.indicators, self.log_table, self.problem.log_prior)[0]
 
     def coefficients(self) -> np.ndarray:
         """The B-spline coefficients of the centred log-odds, items × categories × n_basis."""
         shapes, _ = ranked_shapes(self.settings.penalty, self.settings.basis)
-        return self.problem.log_odds(self.state.weights, shapes)
+        return self.problem.coefficients(self.state.weights) @ shapes.T
 
 
 def set_up(coded: Coded, points: np.ndarray, settings: Settings, nodes: np.ndarray | None = None) -> Problem:
@@ -73,11 +88,10 @@ def set_up(coded: Coded, points: np.ndarray, settings: Settings, nodes: np.ndarr
 
 
 @lru_cache(maxsize=16)
-def _at_nodes(
-    penalty: Penalty, basis: SplineBasis, nodes: tuple[float, ...]
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _at_nodes(penalty: Penalty, basis: SplineBasis, nodes: tuple[float, ...]) -> tuple[np.ndarray, ...]:
     shapes, roughness = ranked_shapes(penalty, basis)
-    return basis(nodes) @ shapes, basis(nodes, 1) @ shapes, roughness
+    straight = np.linalg.solve(shapes, np.vander(basis.centres, 2, increasing=True)).T
+    return basis(nodes) @ shapes, basis(nodes, 1) @ shapes, roughness, straight
 
 
 def starting_weights(problem: Problem) -> np.ndarray:
@@ -108,14 +122,16 @@ def estimate(
 
     def run(start: np.ndarray, least: float) -> Estimate:
         smoothing = max(FIRST_SMOOTHING, least) if settings.smoothing is None else settings.smoothing
-        ascent = Ascent(problem, start, problem.roughness_penalty(smoothing), on_pass)
-        if automatic:
-            smoothing = learn_pool(ascent, smoothing, least, np.inf)
-        elif settings.shared_prior:
-            learn_pool(ascent, smoothing, smoothing, smoothing)
-        rejected = automatic and smoothing < FIRST_SMOOTHING and is_folded(problem, ascent.state)
-        history, converged = ascent.climb(settings.tolerance, 0 if rejected else settings.max_passes)
-        found = (ascent.state, ascent.shrinkage, smoothing, tuple(history), converged)
+        penalty = problem.roughness_penalty(smoothing)
+        ascent = Ascent(problem, start, penalty, settings.tolerance, settings.max_passes, on_pass)
+        if settings.shared_prior:
+            smoothing = learn_prior(ascent, smoothing, least if automatic else None)
+        if automatic and smoothing < FIRST_SMOOTHING and is_folded(problem, ascent.state):
+            history, converged, state = [ascent.objective], False, ascent.state  # not worth finishing
+        else:
+            history, converged = ascent.climb()
+            state = problem.e_step(ascent.state.weights) if ascent.tilt.any() else ascent.state
+        found = (state, ascent.shrinkage, smoothing, tuple(history), converged)
         return Estimate(coded, settings, problem, *found, held_back=automatic and smoothing == least)
 
     start = starting_weights(problem)
@@ -127,7 +143,7 @@ def estimate(
         result = run(start, 0.0)
     while automatic and result.smoothing < FIRST_SMOOTHING and is_folded(problem, result.state):
         # A second fold, or clumps, show a real second skill and not noise in the tails. Small steps won't do.
-        real = result.held_back or has_clumps(problem, result.state)
+        real = result.held_back or displaced(problem, result.state) > CLUMPED
         result = run(start, max(4 * result.smoothing, SAFE_SMOOTHING if real else 0))
     if automatic and settings.penalty.name == "prototype" and turns_back(problem, result.state, by=0.1):
         # Two distinct skills can fold even the prototype, which has one bend. Straight lines have none.

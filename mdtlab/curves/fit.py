@@ -1,13 +1,13 @@
 """`fit_curves`: check the choices, show progress, and hand back the fitted curves."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from mdtlab.curves.basis import SplineBasis
 from mdtlab.curves.estimate import MAX_PASSES, TOLERANCE, Settings, estimate
 from mdtlab.curves.fitted import Curves
-from mdtlab.curves.penalty import Function, Penalty, get_penalty
+from mdtlab.curves.penalty import AnyPenalty, get_penalty
 from mdtlab.curves.prior import Prior, log_density
 from mdtlab.curves.responses import check_size, code_for_fit
 from mdtlab.errors import InputError, check_number, check_whole
@@ -21,7 +21,7 @@ def fit_curves(
     smoothing: float | str = "auto",
     n_basis: int = 13,
     *,
-    penalty: str | Penalty | Sequence[Function] = "prototype",
+    penalty: AnyPenalty = "prototype",
     shared_prior: bool | None = None,
     prior: Prior = "normal",
     options: bool = False,
@@ -38,7 +38,7 @@ def fit_curves(
     shared_prior  True adds that shared prior to a λ that you give.
     prior         g(θ): "normal", "uniform", a density function or a SciPy distribution.
     options       True fits a curve to every option of an exam that has `answers`.
-    tolerance     EM stops when no probability moves by this much, or after `max_passes` through the data.
+    tolerance     EM stops when no probability has this far to go, or after `max_passes` through the data.
     progress      Whether to count the passes on screen (by default, in long fits), or a function to call.
 
     >>> from mdtlab.datasets import math_exam
@@ -55,7 +55,7 @@ def fit_curves(
 def check_settings(
     smoothing: Any = "auto",
     n_basis: int = 13,
-    penalty: str | Penalty | Sequence[Function] = "prototype",
+    penalty: AnyPenalty = "prototype",
     shared_prior: bool | None = None,
     prior: Prior = "normal",
     tolerance: float = TOLERANCE,

@@ -1,16 +1,16 @@
 """Fitted item response curves, and what can be read off them."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import log_softmax
 
 from mdtlab import kernel
-from mdtlab.coding import Coded, encode
+from mdtlab.coding import Coded, encode, is_category
 from mdtlab.curves import bands, scores
 from mdtlab.curves.basis import SplineBasis, theta_values
 from mdtlab.curves.charts import Chart
@@ -21,10 +21,8 @@ from mdtlab.curves.manifold import Manifold
 from mdtlab.curves.prior import FINE_GRID, Prior, log_density, log_weights, quadrature_nodes
 from mdtlab.curves.responses import code_options
 from mdtlab.errors import InputError, check_whole, listed
-from mdtlab.exam import Responses, positions_of
+from mdtlab.exam import Items, Responses, positions_of
 from mdtlab.summary import Summarised, frozen
-
-Items: TypeAlias = Sequence[Hashable] | pd.Index | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,7 +111,7 @@ class Curves(Summarised):
         """A way to number the curve: "theta", "arc_length", "expected_score" or "total_change"."""
         return Chart(self, name)
 
-    def manifold(self, items: Items = None) -> Manifold:
+    def manifold(self, items: Items | None = None) -> Manifold:
         """The curve through the cube of three items or, by default, of the leading components."""
         return Manifold(self, items)
 
@@ -147,13 +145,15 @@ class Curves(Summarised):
         """Proportions right in `bins` groups of similar size along θ, or those of `item`'s categories.
 
         Examinees count towards each group by their posterior. Rows are labelled by the group's mean θ.
+        A proportion is NaN where nobody in the group answered the item.
         """
         state, nodes = self.fit.state, self.fit.problem.nodes
         shares = state.examinees / state.examinees.sum()
         group = ((shares.cumsum() - shares / 2) * check_whole("bins", bins, 1)).astype(int).clip(0, bins - 1)
         member = group[:, None] == np.unique(group[shares > 1e-9])
-        theta, counts = (shares * nodes) @ member / (shares @ member), state.counts @ member
-        proportions = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-300)
+        theta, counts = (shares * nodes) @ member / (shares @ member), self.fit.counts @ member
+        answered = counts.sum(axis=1, keepdims=True)
+        proportions = counts / np.where(answered > 0.01, answered, np.nan)
         if item is None:
             return self.by_item(self.credit_of(proportions), theta)
         (i,) = positions_of([item], self.items)
@@ -162,7 +162,7 @@ class Curves(Summarised):
         )
 
     def bands(
-        self, theta: Any, level: float = 0.95, items: Items = None, log_odds: bool = False
+        self, theta: Any, level: float = 0.95, items: Items | None = None, log_odds: bool = False
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Pointwise limits (low, high) for P_i(θ), or for W_i(θ). Naming a few `items` is quicker."""
         return bands.limits(self, theta, level, items, log_odds)
@@ -189,7 +189,7 @@ class Curves(Summarised):
 
     @property
     def history(self) -> pd.Series:
-        """The penalised log marginal likelihood after each step at the final λ."""
+        """The objective after each step. With a shared prior it starts once that has settled."""
         return pd.Series(self.fit.history, name="objective").rename_axis("step")
 
     # The rest works on arrays of items × categories × θ, for the other modules of the package.
@@ -197,7 +197,7 @@ class Curves(Summarised):
     @property
     def fit(self) -> Estimate:
         if self.estimate is None:
-            raise InputError("Saved curves hold no examinees. Pass the responses, or fit the curves again.")
+            raise InputError("Saved or averaged curves hold no examinees. Pass the responses, or fit again.")
         return self.estimate
 
     @property
@@ -210,8 +210,7 @@ class Curves(Summarised):
 
     @cached_property
     def used(self) -> np.ndarray:
-        """Which of the padded categories are real."""
-        return np.arange(self.points.shape[1]) < np.array([len(own) for own in self.categories])[:, None]
+        return is_category(self.categories)
 
     @cached_property
     def credit(self) -> np.ndarray:

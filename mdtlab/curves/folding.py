@@ -9,6 +9,8 @@ from scipy.optimize import isotonic_regression
 
 from mdtlab.curves.em import Expectation, Problem
 
+CLUMPED = 0.1  # more examinees than this are displaced where curves have folded
+
 
 def turns_back(problem: Problem, state: Expectation, by: float = 0.04) -> bool:
     """Whether, over the examinees, the expected score is more than `by` of its SD from any rising curve."""
@@ -17,12 +19,17 @@ def turns_back(problem: Problem, state: Expectation, by: float = 0.04) -> bool:
     return bool(shares @ (score - rising) ** 2 > by**2 * (shares @ (score - shares @ score) ** 2))
 
 
-def has_clumps(problem: Problem, state: Expectation) -> bool:
-    """Whether a tenth of the examinees, beyond chance, have left g(θ) to gather on the folds."""
+def displaced(problem: Problem, state: Expectation) -> float:
+    """The share of the examinees, beyond chance, who have left g(θ) to gather in clumps."""
     total = state.examinees.sum()
-    displaced = np.abs(state.examinees / total - np.exp(problem.log_prior)).sum() / 2
-    return bool(displaced > 0.1 + 1 / np.sqrt(total))
+    by_chance = np.sqrt(len(problem.nodes) / 40 / total)
+    return float(np.abs(state.examinees / total - np.exp(problem.log_prior)).sum() / 2 - by_chance)
 
 
 def is_folded(problem: Problem, state: Expectation) -> bool:
-    return has_clumps(problem, state) or turns_back(problem, state)
+    return displaced(problem, state) > CLUMPED or turns_back(problem, state)
+
+
+def is_folding(problem: Problem, before: Expectation, after: Expectation) -> bool:
+    """`is_folded` in mid-fit. Irregular curves start with clumps that melt away, while a fold's grow."""
+    return displaced(problem, after) > max(displaced(problem, before), CLUMPED) or turns_back(problem, after)

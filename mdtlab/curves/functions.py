@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, log_expit
 
-from mdtlab.errors import check_finite, check_number
+from mdtlab.curves.basis import theta_values
+from mdtlab.errors import InputError, check_finite, check_number
 from mdtlab.kernel import log_of
 
 
@@ -42,7 +43,9 @@ def prototype(theta: Any, c1: float = 0.0, c2: float = 1.0, c3: float = 0.0) -> 
 
 def closest_prototype(theta: Any, log_odds: Any) -> tuple[float, float, float]:
     """(c₁, c₂, c₃) of the prototype nearest to these log-odds, by least squares."""
-    theta = check_finite("theta", theta)
+    theta, log_odds = theta_values(theta), check_finite("log_odds", log_odds)
+    if log_odds.shape != theta.shape:
+        raise InputError(f"log_odds has shape {log_odds.shape}. Give one for each of the {len(theta)} θ.")
     terms = np.column_stack([np.ones_like(theta), theta, softplus(theta)])
-    c1, c2, c3 = np.linalg.lstsq(terms, check_finite("log_odds", log_odds), rcond=None)[0].tolist()
+    c1, c2, c3 = np.linalg.lstsq(terms, log_odds, rcond=None)[0].tolist()
     return c1, c2, c3

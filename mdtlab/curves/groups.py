@@ -1,8 +1,7 @@
 """Differential item functioning: do equally able examinees of two groups fare differently on an item?"""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -28,9 +27,10 @@ class GroupComparison(Summarised):
     """Two groups' curves on one scale, and a test for each item. Made by `compare_groups`."""
 
     _table: pd.DataFrame
-    curves: Mapping[Any, Curves]  # by group
-    pooled: Curves  # their average, whose expected score is the common chart
-    sizes: Mapping[Any, int]
+    groups: tuple[Any, ...]
+    _curves: tuple[Curves, ...]
+    pooled: Curves  # the groups' average, whose expected score is the common chart
+    _sizes: tuple[int, ...]
     notes: tuple[str, ...]
 
     @property
@@ -40,8 +40,12 @@ class GroupComparison(Summarised):
         return self._table.copy()
 
     @property
-    def groups(self) -> tuple[Any, ...]:
-        return tuple(self.curves)
+    def curves(self) -> dict[Any, Curves]:
+        return dict(zip(self.groups, self._curves, strict=True))
+
+    @property
+    def sizes(self) -> dict[Any, int]:
+        return dict(zip(self.groups, self._sizes, strict=True))
 
     @property
     def flagged(self) -> pd.Index:
@@ -92,7 +96,7 @@ def compare_groups(
 
     `groups` has one value for each examinee, and defaults to the exam's. With more than two, `compare` names
     the pair. `alpha` is the chance of flagging any item when none differs.
-    `choices` are those of `fit_curves`.
+    `choices` are those of `fit_curves`, but for `options` and `progress`.
 
     >>> from mdtlab.datasets import math_exam
     >>> sorted(compare_groups(math_exam()).flagged[:2])
@@ -155,8 +159,8 @@ def compare_groups(
     }
     table = pd.DataFrame(columns | {"p_adjusted": p_adjusted, "flagged": flagged}, coded.items)
     table.loc[~comparable, ["effect", "area"]] = np.nan
-    by_group = (MappingProxyType(dict(zip(names, own, strict=True))) for own in (curves, sizes.tolist()))
-    return GroupComparison(table, next(by_group), pooled, next(by_group), (*notes, *joint.curves.notes))
+    notes += joint.curves.notes
+    return GroupComparison(table, tuple(names), tuple(curves), pooled, tuple(sizes.tolist()), tuple(notes))
 
 
 def _two_groups(

@@ -1,6 +1,5 @@
 """The response manifold: the curve that (P_1(θ), P_2(θ), …) traces, seen in three dimensions."""
 
-from collections.abc import Hashable, Sequence
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +9,7 @@ import pandas as pd
 from mdtlab.coding import MISSING
 from mdtlab.curves.charts import MARKS
 from mdtlab.errors import InputError, listed
-from mdtlab.exam import Responses, positions_of
+from mdtlab.exam import Items, Responses, positions_of
 from mdtlab.summary import Summarised
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ if TYPE_CHECKING:
 class Manifold(Summarised):
     """`manifold(theta)` gives the coordinates, len(theta) × 3: three items' P, or three components."""
 
-    def __init__(self, curves: "Curves", items: Sequence[Hashable] | pd.Index | None = None) -> None:
+    def __init__(self, curves: "Curves", items: Items | None = None) -> None:
         self._curves, self._chosen = curves, None if items is None else positions_of(items, curves.items)
         weights = np.exp(curves.fine_log_prior())
         probability = curves.credit_of(np.exp(curves.fine_log_table)).T

@@ -14,10 +14,11 @@ from scipy.special import chdtrc
 
 from mdtlab import kernel
 from mdtlab.coding import MISSING, Coded
-from mdtlab.curves.em import Shrinkage, m_step
+from mdtlab.curves.em import m_step
 from mdtlab.curves.estimate import Settings, estimate, set_up
 from mdtlab.curves.fitted import Curves
 from mdtlab.curves.prior import FINE_GRID
+from mdtlab.curves.shrinkage import Shrinkage
 from mdtlab.errors import listed
 
 
@@ -66,8 +67,9 @@ class JointFit:
     def group_curves(self, g: int, name: Hashable) -> Curves:
         """One group's own curve for every item: M-steps on that group's share of the expected counts."""
         fit, members = self.fit, self.group == g
-        log_table = fit.state.log_table
-        posterior, log_marginal = kernel.posterior(fit.coded.take(members), log_table, fit.problem.log_prior)
+        posterior, log_marginal = kernel.posterior(
+            fit.coded.take(members), fit.log_table, fit.problem.log_prior
+        )
         coded = self.coded.take(members)
         settings = replace(
             fit.settings, log_prior=fit.settings.log_prior + self.curves.log_table(FINE_GRID)[-1, g]
@@ -77,19 +79,18 @@ class JointFit:
         rows = np.concatenate(
             [np.flatnonzero(owner == self.own_item[g, i]) for batch in problem.batches for i in batch.items]
         )
-        shrinkage = Shrinkage(fit.shrinkage.precision[rows], fit.shrinkage.mean[rows])
-        held = fit.state._replace(
-            counts=kernel.count(coded, posterior),
-            examinees=posterior.sum(axis=0),
-            log_likelihood=log_marginal.sum(),
-        )
-        state = problem.e_step(fit.state.weights[rows], held)
+        shared = fit.shrinkage.held(fit.state.weights)
+        shrinkage = Shrinkage(shared.penalty, shared.precision[rows], shared.mean[rows])
+        counts, weights = kernel.count(coded, posterior), fit.state.weights[rows]
+        held = (counts @ problem.shapes, counts.sum(axis=1), posterior.sum(axis=0), log_marginal.sum())
+        state = problem.expectation(weights, problem.curves(weights), *held)
         for _ in range(30):
-            before, state = state, problem.e_step(m_step(problem, state, shrinkage), held)
+            weights = m_step(problem, state, shrinkage)
+            before, state = state, problem.expectation(weights, problem.curves(weights), *held)
             if np.abs(state.table - before.table).max() < settings.tolerance:
                 break
         own = replace(fit, coded=coded, settings=settings, problem=problem, state=state, shrinkage=shrinkage)
-        curves = Curves.from_estimate(replace(own, anchored=True))
+        curves = Curves.from_estimate(replace(own, given_counts=counts))
         return replace(curves, description=f"Group {listed([name])}. {curves.description}")
 
 

@@ -12,7 +12,7 @@ from scipy.linalg import eigh
 
 from mdtlab.curves.basis import LIMIT, ORDER, SplineBasis, theta_values
 from mdtlab.curves.functions import softplus
-from mdtlab.errors import InputError, check_choice, check_finite
+from mdtlab.errors import InputError, check_choice
 
 Function: TypeAlias = Callable[[np.ndarray], Any]
 
@@ -54,6 +54,8 @@ class Penalty:
     def apply(self, function: Function, theta: Any) -> np.ndarray:
         """LW(θ) for any smooth function W, at −4 ≤ θ ≤ 4."""
         series, theta = _series(function, "The function"), theta_values(theta)
+        if (abs(theta) > LIMIT).any():
+            raise InputError(f"theta reaches {theta[abs(theta).argmax()]:g}. L is defined from −4 to 4 only.")
         return self._combine(theta, lambda j: series.deriv(j)(theta)[:, None])[:, 0]
 
     def on_basis(self, basis: SplineBasis, theta: Any) -> np.ndarray:
@@ -65,12 +67,6 @@ class Penalty:
         theta, weights = basis.quadrature()
         operated = self.on_basis(basis, theta)
         return operated.T @ (weights[:, None] * operated)
-
-    def roughness(self, coefficients: Any) -> np.ndarray:
-        """∫ (LW)² dθ of the splines whose coefficients lie along the last axis, as the fit counts it."""
-        coefficients = check_finite("coefficients", coefficients)
-        shapes, roughness = ranked_shapes(self, SplineBasis(np.atleast_1d(coefficients).shape[-1]))
-        return (coefficients @ np.linalg.inv(shapes).T) ** 2 @ roughness
 
     def _combine(self, theta: np.ndarray, derivative: Callable[[int], np.ndarray]) -> np.ndarray:
         b = self.coefficients(theta)
@@ -122,6 +118,8 @@ def _series(function: Function, name: str) -> Chebyshev:
     return series.trim(3e-13 * size)
 
 
+AnyPenalty: TypeAlias = str | Penalty | Sequence[Function]
+
 FAMILIES: dict[str, tuple[Function, ...]] = {
     "prototype": (np.ones_like, np.positive, softplus),  # the slides': LW = D³W + tanh(θ/2) D²W
     "lines": (np.ones_like, np.positive),  # LW = D²W, whose limit is the 2PL
@@ -134,7 +132,7 @@ def _named(name: str) -> Penalty:
     return Penalty(FAMILIES[name], name)
 
 
-def get_penalty(penalty: "str | Penalty | Sequence[Function]") -> Penalty:
+def get_penalty(penalty: AnyPenalty) -> Penalty:
     """The penalty called "prototype", "lines" or "parabolas", or that of a list of functions."""
     if isinstance(penalty, str):
         check_choice("penalty", penalty, FAMILIES)

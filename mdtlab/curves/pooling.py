@@ -5,117 +5,134 @@ free, and in a small class those overfit. So they get a normal prior too, shared
 its covariance and λ are all set to raise the marginal likelihood (Laplace's approximation to it).
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from mdtlab.curves.ascent import Ascent
-from mdtlab.curves.em import Expectation, Problem, Shrinkage
-from mdtlab.curves.folding import is_folded
-from mdtlab.curves.newton import Newton
+from mdtlab.curves.em import Problem
+from mdtlab.curves.folding import is_folding
+from mdtlab.curves.shrinkage import SharedShrinkage
 
 # What is assumed before the exam is seen, in log-odds, and how many items' worth of evidence it counts as.
 LEVEL_SD, SLOPE_SD, BEND_SD, PRIOR_ITEMS = 1.0, 0.3, 0.1, 3.0
-FIRST_SMOOTHING, MOST_SMOOTHING = 3.0, 100.0  # the latter leaves wiggles of about 0.01 in log-odds
-MAX_ROUNDS = 40
-
-
-class Pool(NamedTuple):
-    """λ and the shared prior. An item's first function runs with its points; any others set apart
-    categories in no particular order, so they have mean 0 and a covariance of their own."""
-
-    smoothing: float
-    mean: np.ndarray
-    covariances: np.ndarray  # of first functions and of the others, 2 × m × m
-
-    def is_near(self, other: "Pool") -> bool:
-        """Whether the two are too alike for the difference to show in the curves."""
-        variances = np.einsum("gkk->gk", self.covariances) / np.einsum("gkk->gk", other.covariances)
-        return bool(
-            abs(self.smoothing - other.smoothing) <= 0.1 * other.smoothing
-            and np.abs(variances - 1).max() < 0.05
-            and np.abs(self.mean - other.mean).max() < 0.02
-        )
+FIRST_SMOOTHING, USUAL_SMOOTHING = 3.0, 100.0  # the latter leaves wiggles of about 0.01 in log-odds
+LONGEST_CHANGE = 1.5  # of a log variance, in one round
+EARLY_ROUNDS = 6  # too soon to tell a fold from a poor start
+MAX_ROUNDS = 60  # where scores order the examinees perfectly, the prior would widen for ever
 
 
 class Pooling:
-    """The arithmetic of the pool, for one exam. m is the number of prototype functions."""
+    """The shared prior of one exam, as it is learnt. m is the number of prototype functions.
+
+    Functions are of two kinds, each with an m × m covariance. An item's first (kind 0) runs with its points.
+    Any others set apart categories in no particular order, so their mean is 0.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self.problem, self.m = problem, int(np.count_nonzero(problem.roughness == 0))
-        self.scale = np.ones(problem.batches[-1].rows.stop)
-        self.is_first = np.zeros(len(self.scale), dtype=bool)
+        self.steepness, self.kind = np.ones(len(problem.owner)), np.ones(len(problem.owner), dtype=int)
         for batch in problem.batches:
-            batch.part(self.scale)[:, 0], batch.part(self.is_first)[:, 0] = batch.steepness, batch.scored
+            batch.part(self.steepness)[:, 0], batch.part(self.kind)[:, 0] = batch.steepness, ~batch.scored
+        is_first = self.kind == 0
+        self.n_sharing = np.count_nonzero(is_first) + 1
+        self.share = is_first / self.steepness / self.n_sharing
+        self.scale = (is_first * self.steepness)[:, None, None]
+        self.mean = np.outer(self.scale, problem.straight[1] * (problem.roughness == 0))
         level, slope = problem.straight[:, : self.m]
-        spread = LEVEL_SD**2 * np.outer(level, level) + SLOPE_SD**2 * np.outer(slope, slope)
-        self.assumed = Pool(FIRST_SMOOTHING, slope, np.array([spread + BEND_SD**2 * np.eye(self.m)] * 2))
-        # weights @ warping is how the weights change as θ slides (DW) and as it stretches (θ DW).
-        root = np.exp(problem.log_prior / 2)[:, None]
-        changes = root * np.array([problem.slopes, problem.nodes[:, None] * problem.slopes])
-        self.warping = (np.linalg.pinv(root * problem.shapes) @ changes).transpose(0, 2, 1)
+        self.assumed = LEVEL_SD**2 * np.outer(level, level) + SLOPE_SD**2 * np.outer(slope, slope)
+        self.assumed += BEND_SD**2 * np.eye(self.m)
+        self.covariances = np.array([self.assumed] * (self.kind.max() + 1))
 
-    def shrinkage(self, pool: Pool) -> Shrinkage:
-        precision, mean, _ = self.problem.roughness_penalty(pool.smoothing)
-        own = np.linalg.inv(pool.covariances)[np.where(self.is_first, 0, 1)]
-        precision[:, : self.m, : self.m] = own / self.scale[:, None, None] ** 2
-        mean[:, : self.m] = np.outer(self.scale * self.is_first, pool.mean)
-        return Shrinkage(precision, mean)
+    def shrinkage(self, smoothing: float) -> SharedShrinkage:
+        penalty, own = self.problem.roughness_penalty(smoothing).penalty, np.linalg.inv(self.covariances)
+        precision = own[self.kind] / self.steepness[:, None, None] ** 2
+        return SharedShrinkage(penalty, precision, self.mean, self.share, self.scale, self.n_sharing * own[0])
 
-    def update(self, pool: Pool, weights: np.ndarray, covariance: np.ndarray) -> Pool:
-        """The pool that best explains weights known only to within `covariance`, function by function."""
-        m, roughness = self.m, self.problem.roughness
-        own = weights[:, :m] / self.scale[:, None]
-        doubt = covariance[:, :m, :m] / self.scale[:, None, None] ** 2
-        mean = (own[self.is_first].sum(axis=0) + self.assumed.mean) / (self.is_first.sum() + 1)
-        apart = own - np.outer(self.is_first, mean)
-        covariances = [
-            (apart[kind].T @ apart[kind] + doubt[kind].sum(axis=0) + PRIOR_ITEMS * assumed)
-            / (kind.sum() + PRIOR_ITEMS)
-            for kind, assumed in zip([self.is_first, ~self.is_first], self.assumed.covariances, strict=True)
-        ]
-        # At the best λ, twice the penalty equals the degrees of freedom spent on rough shapes.
-        freedom = (1 - 2 * pool.smoothing * (roughness * np.einsum("fkk->fk", covariance)))[:, m:].sum()
-        smoothing = (freedom + 1) / (2 * (weights**2 @ roughness).sum() + 1 / MOST_SMOOTHING)
-        return Pool(float(smoothing), mean, np.array(covariances))
+    def learn_covariances(self, apart: np.ndarray, doubt: np.ndarray, caution: float) -> None:
+        """Explain better the weights that are this far `apart` from their mean, with covariances `doubt`."""
+        for kind, root in enumerate(np.linalg.cholesky(self.covariances)):
+            m, own = self.m, self.kind == kind
+            unit, steepness = np.linalg.inv(root).T, self.steepness[own, None]
+            standard = apart[own, :m] / steepness @ unit
+            known = np.eye(m) - unit.T @ (doubt[own, :m, :m] / steepness[:, None] ** 2) @ unit
+            ratio = _better_covariance(standard, known, unit.T @ self.assumed @ unit, PRIOR_ITEMS, caution)
+            self.covariances[kind] = root @ ratio @ root.T
 
-    def drift(self, pool: Pool, state: Expectation) -> np.ndarray:
-        """The change in the mean curve that brings the examinees' mean and SD to those of g(θ).
-
-        In a small class the items cling to their mean and it to them, so left alone it would hardly move.
-        """
-        theta, prior = self.problem.nodes, np.exp(self.problem.log_prior)
-        found = state.examinees / state.examinees.sum()
-        stretch = np.sqrt((found @ (theta - found @ theta) ** 2) / (prior @ (theta - prior @ theta) ** 2))
-        warp = [found @ theta - stretch * (prior @ theta), stretch - 1]
-        return warp @ (pool.mean @ self.warping[:, : self.m, : self.m])
-
-    def counterweight(self, ascent: Ascent, newton: Newton) -> np.ndarray:
-        """The force that cancels the prior's pull on the origin and the unit of θ.
-
-        Stretching θ makes all curves smoother and more alike, so the prior's mode favours it and would
-        flatten every curve. The marginal likelihood does not: λ and the covariances would stretch to match.
-        """
-        weights, coupling = ascent.state.weights, newton.coupling[:, :, :2].reshape(-1, 2)
-        warps = (weights @ self.warping).reshape(2, -1)
-        pull = warps @ ascent.shrinkage.times(weights - ascent.shrinkage.mean).ravel()
-        return (coupling @ np.linalg.lstsq(warps @ coupling, pull, rcond=None)[0]).reshape(weights.shape)
+    def better_smoothing(
+        self, smoothing: float, apart: np.ndarray, doubt: np.ndarray, caution: float
+    ) -> float:
+        """The same for the rough weights, which are one sample with variances 1 / (2λ · roughness)."""
+        rough = slice(self.m, doubt.shape[1])
+        precision = 2 * smoothing * self.problem.roughness[rough]
+        standard = (apart[:, rough] * np.sqrt(precision)).reshape(-1, 1)
+        known = (1 - precision * np.einsum("fkk->fk", doubt)[:, rough]).reshape(-1, 1, 1)
+        assumed = np.array([[smoothing / USUAL_SMOOTHING]])
+        return smoothing / _better_covariance(standard, known, assumed, 1, caution).item()
 
 
-def learn_pool(ascent: Ascent, first: float, least: float, most: float) -> float:
-    """Step the curves and update the pool in turn until it settles. Returns λ, from `least` to `most`."""
-    pooling = Pooling(ascent.problem)
-    pool = pooling.assumed._replace(smoothing=first)
-    ascent.change_shrinkage(pooling.shrinkage(pool))
-    for _ in range(MAX_ROUNDS):
-        newton = ascent.newton()
-        ascent.step(ascent.direction(newton))
-        if pool.smoothing < first and is_folded(ascent.problem, ascent.state):
+def _better_covariance(
+    standard: np.ndarray, known: np.ndarray, assumed: np.ndarray, n_assumed: float, caution: float
+) -> np.ndarray:
+    """A Newton step for the logarithm of a prior's covariance, in units that make it the identity now.
+
+    `standard` (n × m) holds estimates less their mean, and `known` (n × m × m) the share of each that comes
+    from the data. At the best covariance the squares seen equal those expected, which add up to `known`.
+    `caution`, from 0 to 1, shortens the step while the estimates are still moving.
+    """
+    m, squares = len(assumed), standard[:, :, None] * standard[:, None, :]
+    one = np.eye(m)
+    seen, expected = standard.T @ standard + n_assumed * assumed, known.sum(axis=0) + n_assumed * one
+    # Minus the second derivative is a sum of Kronecker products: one for each estimate, and one for the rest.
+    rest = expected - seen + n_assumed * (2 * assumed - one) + caution * (seen + expected) / 2
+    terms = known.reshape(-1, m * m).T @ (2 * squares - known).reshape(-1, m * m) + np.outer(one, rest)
+    bends, ways = np.linalg.eigh((terms + terms.T).reshape(m, m, m, m).swapaxes(1, 2).reshape(m * m, -1) / 2)
+    step = ways @ ((seen - expected).ravel() @ ways / np.maximum(np.abs(bends), n_assumed / 2))
+    changes, axes = np.linalg.eigh(step.reshape(m, m))
+    return axes * np.exp(changes.clip(-LONGEST_CHANGE, LONGEST_CHANGE)) @ axes.T
+
+
+def cost_of_doubt(ascent: Ascent) -> np.ndarray:
+    """What an examinee at each node loses in log-likelihood because the curves there are uncertain.
+
+    Stretching θ makes all curves smoother and more alike, so the prior's mode favours it and would flatten
+    every curve. But it also sends examinees out to where little is known, which the marginal likelihood
+    counts against it: by Σ_i ½ P Q Var W_i(θ). Only the variance changes in a stretch, so only its
+    derivative is added up.
+    """
+    problem, state, newton = ascent.problem, ascent.state, ascent.newton
+    answering = state.answered.sum(axis=1) / state.examinees.sum()
+    shapes, slopes = problem.shapes[:, : newton.n_shapes], problem.slopes[:, : newton.n_shapes]
+    shapes_by_slopes = (shapes[:, :, None] * slopes[:, None, :]).reshape(len(shapes), -1)
+    rise = np.zeros(len(problem.nodes))
+    for batch, covariances, variances in zip(
+        problem.batches, newton.covariances(), newton.variances, strict=True
+    ):
+        half_slopes = covariances.reshape(-1, shapes_by_slopes.shape[1]) @ shapes_by_slopes.T
+        rise += np.einsum(
+            "i,ijlq,ijlq->q", answering[batch.items], variances, half_slopes.reshape(variances.shape)
+        )
+    cost = (rise.cumsum() - rise / 2) * (problem.nodes[1] - problem.nodes[0])
+    return cost - cost.min()
+
+
+def learn_prior(ascent: Ascent, smoothing: float, least: float | None) -> float:
+    """Step the curves and update the prior in turn until both settle, and return λ.
+
+    λ is learnt too, and kept at `least` or above, unless that is None.
+    """
+    pooling, first = Pooling(ascent.problem), smoothing
+    for n_rounds in range(1, MAX_ROUNDS + 1):
+        ascent.change_shrinkage(pooling.shrinkage(smoothing))
+        ascent.change_tilt(cost_of_doubt(ascent))
+        before, doubt = ascent.state, ascent.newton.function_covariances()
+        moved = ascent.step(ascent.direction())
+        settled = max(moved, ascent.moves[-2] / 3) < 3 * ascent.tolerance
+        folded = (
+            n_rounds > EARLY_ROUNDS and smoothing < first and is_folding(ascent.problem, before, ascent.state)
+        )
+        if settled or folded or n_rounds == MAX_ROUNDS or ascent.is_spent:
             break
-        old, pool = pool, pooling.update(pool, ascent.state.weights, newton.function_covariances())
-        smoothing = min(max(pool.smoothing, least), most)
-        pool = pool._replace(smoothing=smoothing, mean=pool.mean + pooling.drift(pool, ascent.state))
-        ascent.change_shrinkage(pooling.shrinkage(pool)._replace(push=pooling.counterweight(ascent, newton)))
-        if pool.is_near(old):
-            break
-    return pool.smoothing
+        apart = ascent.state.weights - ascent.shrinkage.held(ascent.state.weights).mean
+        pooling.learn_covariances(apart, doubt, moved)
+        if least is not None:
+            smoothing = max(pooling.better_smoothing(smoothing, apart, doubt, moved), least)
+    return smoothing

@@ -11,7 +11,10 @@ from mdtlab.errors import InputError, check_choice
 Prior: TypeAlias = str | Callable[[np.ndarray], Any]
 
 FINE_GRID = np.linspace(-LIMIT, LIMIT, 201)  # a prior is kept as its log density at these points
-PRIORS = {"normal": lambda theta: np.exp(-(theta**2) / 2), "uniform": lambda theta: np.ones_like(theta)}
+PRIORS: dict[str, Callable[[np.ndarray], Any]] = {
+    "normal": lambda theta: np.exp(-(theta**2) / 2),
+    "uniform": np.ones_like,
+}
 
 
 def log_density(prior: Prior) -> np.ndarray:

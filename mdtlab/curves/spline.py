@@ -1,6 +1,5 @@
 """One log-odds function on its own, to build by hand: W(θ) = Σ_k c_k B_k(θ)."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +7,9 @@ import pandas as pd
 from scipy.special import expit
 
 from mdtlab.curves.basis import MAX_BASIS, ORDER, SplineBasis
-from mdtlab.curves.penalty import Function, Penalty, get_penalty, ranked_shapes
+from mdtlab.curves.penalty import AnyPenalty, Function, get_penalty, ranked_shapes
 from mdtlab.errors import InputError, check_finite, check_number
 from mdtlab.summary import Summarised, frozen
-
-AnyPenalty = str | Penalty | Sequence[Function]
 
 
 class Spline(Summarised):

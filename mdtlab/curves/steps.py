@@ -3,7 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,10 @@ from mdtlab.curves.em import m_step
 from mdtlab.curves.estimate import Estimate, set_up, starting_weights
 from mdtlab.curves.fit import check_settings
 from mdtlab.curves.fitted import Curves
+from mdtlab.curves.penalty import AnyPenalty
+from mdtlab.curves.prior import Prior
 from mdtlab.curves.responses import check_size, code_for_fit
-from mdtlab.errors import check_choice, check_number
+from mdtlab.errors import check_choice, check_number, check_whole
 from mdtlab.exam import Responses, positions_of
 from mdtlab.summary import Summarised
 
@@ -37,12 +38,13 @@ class EMStep(Summarised):
     def posterior(self, row: int) -> pd.Series:
         """The posterior over the nodes of the examinee at position `row`."""
         fit = self.estimate
-        weights, _ = kernel.posterior(fit.coded.take([row]), fit.state.log_table, fit.problem.log_prior)
+        row = check_whole("row", row, -len(fit.coded.codes), len(fit.coded.codes) - 1)
+        weights, _ = kernel.posterior(fit.coded.take([row]), fit.log_table, fit.problem.log_prior)
         return pd.Series(weights[0], pd.Index(fit.problem.nodes, name="theta"), name=fit.coded.examinees[row])
 
     def counts(self, item: Hashable) -> pd.DataFrame:
         """At each node, how many are expected to have `answered` and to be `right`, and the `proportion`."""
-        (i,), counts = positions_of([item], self.curves.items), self.estimate.state.counts
+        (i,), counts = positions_of([item], self.curves.items), self.estimate.counts
         answered, right = counts[i].sum(axis=0), self.curves.credit[i] @ counts[i]
         columns = {"answered": answered, "right": right, "proportion": right / np.maximum(answered, 1e-300)}
         return pd.DataFrame(columns, pd.Index(self.estimate.problem.nodes, name="theta"))
@@ -60,10 +62,16 @@ class EMStep(Summarised):
 
 
 def start_em(
-    responses: Responses, smoothing: float = 50, start: str = "total_score", **choices: Any
+    responses: Responses,
+    smoothing: float = 50,
+    start: str = "total_score",
+    *,
+    n_basis: int = 13,
+    penalty: AnyPenalty = "prototype",
+    prior: Prior = "normal",
 ) -> EMStep:
     """EM before its first step. `start` is "total_score", as in `fit_curves`, or "alike": one gentle curve
-    for all items. `choices` are `n_basis`, `penalty` and `prior`.
+    for all items. The other choices are as in `fit_curves`.
 
     >>> from mdtlab.datasets import lsat7
     >>> start_em(lsat7()).next().next().history.is_monotonic_increasing
@@ -71,14 +79,11 @@ def start_em(
     """
     check_choice("start", start, ["total_score", "alike"])
     smoothing = check_number("smoothing (λ)", smoothing, 0)
-    settings = check_settings(smoothing, tolerance=1e-5, **choices)
+    settings = check_settings(smoothing, n_basis, penalty, prior=prior, tolerance=1e-5)
     coded, points = code_for_fit(responses, options=False)
     check_size(coded)
     problem = set_up(coded, points, settings)
-    weights, shrinkage = (
-        starting_weights(problem),
-        problem.roughness_penalty(smoothing),
-    )
+    weights, shrinkage = starting_weights(problem), problem.roughness_penalty(smoothing)
     if start == "alike":
         weights[:] = 0
         for batch in problem.batches:

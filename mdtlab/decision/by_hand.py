@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mdtlab.coding import MAX_CATEGORIES
+from mdtlab.coding import MAX_CATEGORIES, is_category
 from mdtlab.errors import InputError, check_finite, listed
 
 LABELLED = (Mapping, pd.Series, pd.DataFrame)
@@ -141,12 +141,6 @@ def read_categories(categories: Sequence[Any], items: pd.Index) -> tuple[np.ndar
             )
         result.append(values)
     return tuple(result)
-
-
-def is_category(categories: Sequence[np.ndarray]) -> np.ndarray:
-    """Which places of a padded table, items × categories, stand for a score."""
-    sizes = np.array([len(values) for values in categories])
-    return np.arange(sizes.max()) < sizes[:, None]
 
 
 def read_table(table: Any, categories: Sequence[np.ndarray], items: pd.Index, states: pd.Index) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mdtlab import kernel
-from mdtlab.coding import Coded, encode, label_codes
-from mdtlab.decision.by_hand import is_category, read_categories
+from mdtlab.coding import Coded, encode, is_category, label_codes
+from mdtlab.decision.by_hand import read_categories
 from mdtlab.decision.model import DecisionModel, floored_log
 from mdtlab.errors import InputError, check_finite, check_number, listed
 from mdtlab.exam import Exam, Responses, positions_of

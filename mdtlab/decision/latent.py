@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from mdtlab import kernel
-from mdtlab.coding import Coded
-from mdtlab.decision.by_hand import is_category, names_of
+from mdtlab.coding import Coded, is_category
+from mdtlab.decision.by_hand import names_of
 from mdtlab.decision.calibration import MAX_STATES, check_pseudocount, encode_declared, smooth
 from mdtlab.decision.model import DecisionModel, floored_log
 from mdtlab.errors import InputError, check_whole
@@ -102,7 +102,7 @@ def _start(coded: Coded, n_states: int, rng: np.random.Generator | None) -> _Fit
 
 def _em(coded: Coded, start: _Fit, pseudocount: float, tolerance: float) -> _Fit:
     """EM until the objective gains less than `tolerance` an examinee, sped up by squared extrapolation."""
-    indicators, used = kernel.Indicators(coded), is_category(coded.categories)
+    indicators, used = kernel.Indicators(coded, merge=True), is_category(coded.categories)
 
     def step(now: np.ndarray) -> tuple[np.ndarray, float]:
         """One E-step and M-step. The prior travels as the last row, under the table's used rows."""

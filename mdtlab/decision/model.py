@@ -11,7 +11,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from mdtlab import kernel
-from mdtlab.coding import MISSING, Coded, encode
+from mdtlab.coding import MISSING, Coded, encode, is_category
 from mdtlab.decision import by_hand
 from mdtlab.decision.rules import cost_matrix, decisions
 from mdtlab.errors import InputError, check_choice, listed
@@ -102,7 +102,7 @@ class DecisionModel(Summarised):
     @property
     def probabilities(self) -> pd.DataFrame:
         """P(z_i = score | m_k), with a row for each (item, score) and a column for each state."""
-        used = by_hand.is_category(self.categories)
+        used = is_category(self.categories)
         rows = [self.items.repeat(used.sum(axis=1)), np.concatenate(self.categories)]
         return pd.DataFrame(
             self.table[used], pd.MultiIndex.from_arrays(rows, names=["item", "score"]), self.states
@@ -268,7 +268,7 @@ class DecisionModel(Summarised):
     @cached_property
     def _log_table(self) -> np.ndarray:
         # Padding of log 1 spares the kernel its search for impossible responses.
-        return kernel.log_of(self.table + ~by_hand.is_category(self.categories)[:, :, None])
+        return kernel.log_of(self.table + ~is_category(self.categories)[:, :, None])
 
     def _by_state(self, values: np.ndarray, coded: Coded) -> pd.DataFrame:
         return pd.DataFrame(values, coded.examinees, self.states, copy=False)

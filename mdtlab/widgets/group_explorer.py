@@ -144,7 +144,7 @@ class GroupExplorer(Explorer):
         for dots, curves in zip(self.proportions, self.comparison.curves.values(), strict=True):
             put(dots, visible=self.observed)
             if self.observed:
-                shares = curves.observed(BINS)[self.item]
+                shares = curves.observed(BINS)[self.item].dropna()
                 put(dots, x=pooled.expected_score(shares.index), y=shares)
         partial = has_partial_credit(pooled, self.item)
         put(self._curves, title=f"Item {short(self.item)}")

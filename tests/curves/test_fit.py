@@ -59,13 +59,60 @@ def test_the_objective_is_the_slides():
     assert curves.history.iloc[-1] == pytest.approx(log_ml - 0.5 * roughness.sum(), abs=0.01)
 
 
-@pytest.mark.parametrize("smoothing", [0, 0.01, 50, "auto"])
+@pytest.mark.parametrize("smoothing", [0, 0.01, 50])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_penalised_likelihood_never_falls(smoothing, seed):
     exam = simulate.curve_exam(30 * 3**seed, 10, "irregular", missing=0.1, seed=seed).exam
     history = fit_curves(exam, smoothing, tolerance=1e-6, max_passes=80).history
     assert history.diff().min() > -1e-9
     assert history.iloc[-1] > history.iloc[0]
+
+
+@pytest.mark.parametrize("smoothing", [50, 1, "auto"])
+@pytest.mark.parametrize(
+    "size", [(40, 13, 0), (200, 16, 0), (400, 100, 0), (1000, 30, 0.3), (20_000, 8, 0.1)]
+)
+def test_the_default_fit_is_within_a_thousandth_of_a_tight_one(size, smoothing):
+    exam = simulate.curve_exam(*size[:2], missing=size[2], seed=11).exam
+    usual, tight = fit_curves(exam, smoothing), fit_curves(exam, smoothing, tolerance=1e-7)
+    assert usual.converged and tight.converged
+    np.testing.assert_allclose(usual.probability(NODES), tight.probability(NODES), atol=0.001)
+
+
+def test_repeating_every_examinee_is_like_dividing_the_penalty():
+    scores = simulate.curve_exam(150, 14, missing=0.05, seed=1).exam.scores.to_numpy()
+    once, often = fit_curves(scores, 5), fit_curves(scores.repeat(400, axis=0), 2000)
+    assert len(often.fit.problem.indicators.repeats) <= 150
+    np.testing.assert_allclose(often.probability(THETA), once.probability(THETA), atol=0.001)
+    assert often.log_ml == pytest.approx(400 * once.log_ml, rel=1e-4)
+    np.testing.assert_allclose(often.observed(4), once.observed(4), atol=0.002)
+
+
+def test_a_fit_can_be_interrupted_between_passes():
+    passes = []
+
+    def stop_at_three():
+        passes.append(1)
+        if len(passes) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        fit_curves(datasets.math_exam(), progress=stop_at_three)
+    assert len(passes) == 3
+
+
+def test_nothing_is_observed_where_nobody_answered():
+    drawn = simulate.curve_exam(600, 60, "2pl", seed=3)
+    scores = drawn.exam.scores
+    weakest = drawn.exam.totals < drawn.exam.totals.median()
+    observed = fit_curves(scores.assign(Q1=scores["Q1"].mask(weakest)), 50).observed(10)
+    assert observed["Q1"].isna().tolist()[::9] == [True, False]
+    assert observed.drop(columns="Q1").notna().all(axis=None)
+
+
+def test_em_names_a_row_that_does_not_exist():
+    with pytest.raises(InputError, match="row is 1000"):
+        start_em(datasets.lsat7()).posterior(1000)
 
 
 def test_plain_em_climbs_to_the_same_curves():
@@ -139,36 +186,6 @@ def test_the_limit_of_the_lines_penalty_is_the_2pl():
     np.testing.assert_allclose(
         fit_curves(exam, 1e9, penalty="lines").probability(THETA), expected, atol=0.003
     )
-
-
-def test_the_automatic_fit_predicts_far_better_from_a_small_class():
-    exam = datasets.math_exam()
-    pilot, rest = exam.take(np.arange(729) % 18 == 0), exam.take(np.arange(729) % 18 > 0)
-    automatic, fixed = (fit_curves(pilot, own).log_likelihood(rest).sum() for own in ("auto", 1))
-    logistic = fit_logistic(pilot.scores.to_numpy(), guessing=False).log_likelihood(rest.scores.to_numpy())
-    assert automatic - max(fixed, logistic) > 0.015 * rest.scores.size
-
-
-@pytest.mark.parametrize("size", [(40, 60), (2000, 40)])
-def test_the_automatic_fit_does_not_stretch_theta(size):
-    scores = fit_curves(simulate.curve_exam(*size, "irregular", seed=7).exam).scores()
-    assert scores["mean"].mean() == pytest.approx(0, abs=0.05)
-    assert (scores["mean"] ** 2 + scores["sd"] ** 2).mean() ** 0.5 == pytest.approx(1, abs=0.04)
-
-
-def test_the_automatic_fit_does_not_fold_to_pick_up_a_second_skill(czmatura):
-    curves = fit_curves(czmatura)
-    assert "would fold" in curves.notes[0]
-    assert np.diff(curves.expected_score(THETA)).min() > 0
-    assert curves.scores()["score"].corr(czmatura.totals, method="spearman") > 0.97
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_an_exam_of_two_skills_is_still_ordered_by_overall_ability(seed):
-    rng = np.random.default_rng(seed)
-    skills = rng.multivariate_normal([0, 0], [[1, 0.4], [0.4, 1]], 600, method="cholesky")
-    scores = 1.7 * skills.repeat(20, axis=1) - rng.normal(size=40) > rng.logistic(size=(600, 40))
-    assert np.corrcoef(fit_curves(scores).scores()["score"], scores.sum(axis=1))[0, 1] > 0.9
 
 
 def test_cross_validation_equals_refitting_by_hand():

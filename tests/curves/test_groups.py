@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -67,3 +69,9 @@ def test_small_groups_and_unshared_items_are_reported_by_name():
 def test_unusable_groups_are_explained(groups, message):
     with pytest.raises(InputError, match=message):
         compare_groups(datasets.lsat7(), groups)
+
+
+def test_a_comparison_survives_pickling():
+    comparison = compare_groups(datasets.math_exam())
+    copy = pickle.loads(pickle.dumps(comparison))
+    assert copy.table.equals(comparison.table) and copy.sizes == comparison.sizes

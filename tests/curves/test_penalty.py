@@ -5,6 +5,7 @@ from scipy.interpolate import BSpline
 
 from mdtlab import InputError, Penalty, prototype, three_pl
 from mdtlab.curves import SplineBasis, closest_prototype, get_penalty, softplus, three_pl_log_odds
+from mdtlab.curves.penalty import ranked_shapes
 
 THETA = np.linspace(-4, 4, 33)
 
@@ -38,7 +39,18 @@ def test_roughness_equals_the_integral():
     breaks = np.linspace(-4, 4, 9)
     spline = BSpline(np.pad(breaks, 5, "edge"), coefficients, 5)
     integral, _ = quad(lambda t: (spline(t, 3) + np.tanh(t / 2) * spline(t, 2)) ** 2, -4, 4, points=breaks)
-    assert get_penalty("prototype").roughness(coefficients) == pytest.approx(integral, rel=1e-5)
+    shapes, roughness = ranked_shapes(get_penalty("prototype"), SplineBasis(13))
+    assert np.linalg.solve(shapes, coefficients) ** 2 @ roughness == pytest.approx(integral, rel=1e-5)
+
+
+def test_the_operator_is_refused_outside_its_range():
+    with pytest.raises(InputError, match="theta reaches 20"):
+        get_penalty("lines").apply(np.sin, [0, 20])
+
+
+def test_the_closest_prototype_needs_a_log_odds_for_each_theta():
+    with pytest.raises(InputError, match="each of the 3"):
+        closest_prototype([0, 1, 2], [0, 1])
 
 
 @pytest.mark.parametrize(
