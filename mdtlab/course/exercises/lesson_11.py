@@ -68,7 +68,7 @@ EXERCISES = [
         solution='n_passing = (kept.classify(next_term) == "pass").sum()',
         hint='`kept.classify(next_term)` gives a level for each examinee. Count those equal to `"pass"`.',
         why="""
-            {{80 := n_passing}} pass. Nothing was refitted, so each result depends on that examinee's answers
+            {{81 := n_passing}} pass. Nothing was refitted, so each result depends on that examinee's answers
             alone, and not on who else sat the test. It would work for a class of one.
         """,
         mistakes={
