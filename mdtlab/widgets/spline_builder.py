@@ -154,7 +154,7 @@ class SplineBuilder(Explorer):
         return next((name for (name, _), own in self._presets.items() if own == self.coefficients), None)
 
     def _reach(self) -> float:
-        return REACH * np.ceil(max(REACH, *np.abs(self.coefficients)) / REACH)
+        return REACH * np.ceil(np.abs(self.coefficients).max(initial=REACH) / REACH)
 
     def _dragged(self, heights: np.ndarray) -> None:
         self.coefficients = np.clip(heights, -self._reach(), self._reach())  # a dot must stay within reach
