@@ -1,5 +1,6 @@
 """How well the curves predict, recover the truth, cover it, find DIF and reproduce levels."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -96,6 +97,7 @@ def bridge() -> Iterator[list[str]]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", mdtlab.ImpossiblePatternWarning)  # pseudocount 0 is sure to meet some
     print_table(
         "Held-out marginal log-likelihood per response",
         ["Exam", "Fitted on", "λ = 1", "2PL", "3PL", "auto", "auto − the better", "auto − bounded 2PL"],

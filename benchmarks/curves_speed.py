@@ -1,9 +1,13 @@
 """The curves beside PyPI mirt's 2PL, how they scale, the other features, and the import."""
 
+import signal
 import subprocess
 import sys
+import threading
+import time
 import tracemalloc
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +19,9 @@ from benchmarks.common import print_table, side_by_side
 from mdtlab import datasets, simulate
 
 fit_curves = partial(mdtlab.fit_curves, progress=False)
-SMOOTHINGS = (50, 1, 0.1, "auto")
+SMOOTHINGS = (50, 10, 1, 0.1, "auto")
+SIZES = [(379, 100), (650, 45), (1200, 35), (2000, 60), (4000, 150), (15_000, 45), (100_000, 60)]
+EXTREME_SIZES = [(300, 20), (450, 250), (25_000, 12)]
 
 
 def scores_of(n_examinees: int, n_items: int, shape: str = "3pl") -> np.ndarray:
@@ -29,7 +35,7 @@ def exams() -> Iterator[tuple[str, np.ndarray]]:
             yield load.__name__, np.ascontiguousarray(load().scores, dtype=int)
         except datasets.DownloadError:
             continue
-    for size in [(379, 100), (1200, 35), (2000, 60), (15_000, 45), (100_000, 60)]:
+    for size in SIZES + EXTREME_SIZES:
         for shape in ("2pl", "3pl"):
             yield f"simulated {shape}", scores_of(*size, shape)
 
@@ -39,26 +45,44 @@ def against_mirt(name: str, scores: np.ndarray) -> list[str]:
     fits = [partial(fit_curves, scores, smoothing) for smoothing in SMOOTHINGS]
     theirs, *ours = side_by_side(peer, *fits, rounds=5 if len(scores) < 10_000 else 1)
     nodes = np.linspace(-4, 4, 41)
-    gap = max(np.abs(fit().table(nodes) - fit(tolerance=1e-6).table(nodes)).max() for fit in fits[1::2])
+    gaps = [np.abs(fit().table(nodes) - fit(tolerance=1e-6).table(nodes)).max() for fit in fits]
+    gap = f"{max(np.delete(gaps, SMOOTHINGS.index(0.1))):.4f}"
     ratios = [f"{theirs / own:.1f}×" for own in ours]
-    return [name, "{:,} × {}".format(*scores.shape), f"{1000 * theirs:,.0f}", *ratios, f"{gap:.4f}"]
+    return [
+        name,
+        "{:,} × {}".format(*scores.shape),
+        f"{1000 * theirs:,.0f}",
+        *ratios,
+        gap,
+        f"{gaps[SMOOTHINGS.index(0.1)]:.4f}",
+    ]
 
 
-def scaling() -> Iterator[list[str]]:
-    scores = scores_of(1_000_000, 60)
+def scaling(scores: np.ndarray) -> Iterator[list[str]]:
     pairs = [(scores[:10_000], scores[:100_000]), (scores[:100_000], scores)]
-    pairs += [(scores_of(2000, n_items), scores_of(2000, 10 * n_items)) for n_items in (20, 60)]
+    pairs += [
+        (scores_of(n, m), scores_of(n, 10 * m)) for n, m in [(2000, 20), (2000, 60), (8000, 45), (379, 100)]
+    ]
     for small, large in pairs:
         row = ["{:,} × {} → {:,} × {}".format(*small.shape, *large.shape)]
-        for smoothing in (50, "auto"):
+        for smoothing in (50, 1, "auto"):
             before, after = side_by_side(
-                *(partial(fit_curves, own, smoothing) for own in (small, large)), rounds=1
+                *(partial(fit_curves, own, smoothing) for own in (small, large)), rounds=3
             )
             row.append(f"{after / before:.1f}× ({after:.2f} s)")
         tracemalloc.start()
         fit_curves(large)
         yield [*row, f"{tracemalloc.get_traced_memory()[1] / 1e6:,.0f}"]
         tracemalloc.stop()
+
+
+def seconds_to_interrupt(scores: np.ndarray, after: float) -> float:
+    """From a Ctrl-C, sent this long into a fit, until the fit has stopped."""
+    start = time.perf_counter()
+    threading.Timer(after, signal.raise_signal, [signal.SIGINT]).start()
+    with suppress(KeyboardInterrupt):
+        fit_curves(scores, tolerance=1e-9)
+    return time.perf_counter() - start - after
 
 
 def features(n_examinees: int) -> dict[str, float]:
@@ -85,10 +109,14 @@ def features(n_examinees: int) -> dict[str, float]:
 def main() -> None:
     print_table(
         "Times faster than mirt's 2PL",
-        ["Exam", "Size", "mirt, ms", "λ = 50", "λ = 1", "λ = 0.1", "auto", "Gap to a tight fit"],
+        ["Exam", "Size", "mirt, ms", "λ = 50", "λ = 10", "λ = 1", "λ = 0.1", "auto", "Gap", "Gap at λ = 0.1"],
         (against_mirt(*exam) for exam in exams()),
     )
-    print_table("Ten times the data", ["Sizes", "λ = 50", "auto", "Peak MB beyond the data"], scaling())
+    million = scores_of(1_000_000, 60)
+    header = ["Sizes", "λ = 50", "λ = 1", "auto", "Peak MB beyond the data"]
+    print_table("Ten times the data", header, scaling(million))
+    slowest = max(seconds_to_interrupt(million, after) for after in (0.05, 0.3, 1))
+    print(f"\nCtrl-C stops a fit of 1,000,000 × 60 within {1000 * slowest:.0f} ms.")
     small, large = features(400), features(20_000)
     print_table(
         "Other features, ms",

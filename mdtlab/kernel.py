@@ -14,7 +14,7 @@ import pandas as pd
 
 from mdtlab.coding import MISSING, Coded
 
-BLOCK_BYTES = 400_000  # examinees are taken in blocks that fit the processor's cache
+BLOCK_BYTES = 600_000  # examinees are taken in blocks that fit the processor's cache
 
 
 def zero_table(n_items: int, n_categories: int, n_states: int) -> np.ndarray:
