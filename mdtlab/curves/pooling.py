@@ -120,12 +120,14 @@ def learn_prior(ascent: Ascent, smoothing: float, least: float | None) -> float:
     λ is learnt too, and kept at `least` or above, unless that is None.
     """
     pooling, first = Pooling(ascent.problem), smoothing
+    # The more items there are for each examinee, the longer small steps go on adding up.
+    small = ascent.tolerance * max(3 - 4 * len(pooling.kind) / ascent.problem.indicators.n_examinees, 1)
     for n_rounds in range(1, MAX_ROUNDS + 1):
         ascent.change_shrinkage(pooling.shrinkage(smoothing))
         ascent.change_tilt(cost_of_doubt(ascent))
         before, doubt = ascent.state, ascent.newton.function_covariances()
         moved = ascent.step(ascent.direction())
-        settled = max(moved, ascent.moves[-2] / 3) < 3 * ascent.tolerance
+        settled = max(moved, ascent.moves[-2] / 3) < small
         folded = (
             n_rounds > EARLY_ROUNDS and smoothing < first and is_folding(ascent.problem, before, ascent.state)
         )
