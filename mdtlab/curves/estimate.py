@@ -21,6 +21,7 @@ from mdtlab.curves.shrinkage import Shrinkage
 
 TOLERANCE, MAX_PASSES = 2e-4, 300
 SAFE_SMOOTHING = 1.0  # few exams fold at this λ
+PILOT_SIZE = 50_000
 NO_BENDS = 1e6  # a λ that leaves nothing but the penalty's own family
 
 
@@ -135,6 +136,11 @@ def estimate(
         return Estimate(coded, settings, problem, *found, held_back=automatic and smoothing == least)
 
     start = starting_weights(problem)
+    if problem.indicators.codes.shape[1] > 4 * PILOT_SIZE:  # a rough fit to a few saves passes through all
+        few = coded.take(slice(None, None, len(coded.codes) // PILOT_SIZE))
+        pilot = estimate(few, points, replace(settings, tolerance=0.005), on_pass)
+        if not pilot.held_back:
+            start = pilot.state.weights
     result = run(start, 0.0)
     score, prior = problem.expected_score(result.state), np.exp(problem.log_prior)
     if prior @ ((score - prior @ score) * problem.nodes) < 0:  # it came out mirrored

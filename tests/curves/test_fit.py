@@ -88,6 +88,16 @@ def test_repeating_every_examinee_is_like_dividing_the_penalty():
     np.testing.assert_allclose(often.observed(4), once.observed(4), atol=0.002)
 
 
+@pytest.mark.parametrize("smoothing", [50, "auto"])
+def test_a_start_from_a_few_examinees_leads_to_the_same_curves(smoothing, monkeypatch):
+    exam, passes = simulate.curve_exam(3000, 30, seed=4).exam, []
+    usual = fit_curves(exam, smoothing, progress=lambda: passes.append("usual"))
+    monkeypatch.setattr("mdtlab.curves.estimate.PILOT_SIZE", 500)
+    piloted = fit_curves(exam, smoothing, progress=lambda: passes.append("piloted"))
+    assert passes.count("piloted") > passes.count("usual")  # the pilot's passes are counted too
+    np.testing.assert_allclose(piloted.probability(NODES), usual.probability(NODES), atol=0.001)
+
+
 def test_a_fit_can_be_interrupted_between_passes():
     passes = []
 
