@@ -35,7 +35,8 @@ def local_server(one_thread: bool = True) -> Iterator[tuple[int, str]]:
         if not one_thread:  # undo what importing `benchmarks` has set
             for name in [name for name in os.environ if name.endswith("_NUM_THREADS")]:
                 del os.environ[name]
-        with harness.server("lab", folder) as (address, token):
+        # Kernels that start together can lose a race for TCP ports, so they use Unix sockets.
+        with harness.server("lab", folder, "--KernelManager.transport=ipc") as (address, token):
             yield urlsplit(address).port, token
 
 

@@ -49,7 +49,7 @@ def chromium():
 
 
 @contextmanager
-def server(kind, folder):
+def server(kind, folder, *options):
     """Serve `folder` on loopback, with private settings. `kind` is "lab", "notebook" or "voila".
 
     Yields the address and the token.
@@ -73,7 +73,7 @@ def server(kind, folder):
             file = Path(folders["JUPYTERLAB_SETTINGS_DIR"], "@jupyterlab", f"{plugin}.jupyterlab-settings")
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
-        command = [sys.executable, "-m", *arguments, "--no-browser", f"--port={port}"]
+        command = [sys.executable, "-m", *arguments, *options, "--no-browser", f"--port={port}"]
         process = subprocess.Popen(command, env=os.environ | folders, cwd=folder, stdout=log, stderr=log)
         try:
             deadline = time.monotonic() + PATIENCE
