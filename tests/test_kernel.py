@@ -4,6 +4,7 @@ import pytest
 
 from mdtlab import InputError, kernel
 from mdtlab.coding import encode
+from mdtlab.indicators import Indicators
 
 
 def random_case(seed):
@@ -35,14 +36,14 @@ def test_both_kernels_equal_plain_loops(seed):
     np.testing.assert_allclose(log_marginal, np.log(joint.sum(axis=1)), atol=1e-12)
     np.testing.assert_allclose(kernel.count(coded, expected), counts, atol=1e-12)
     for dtype, tolerance in [(np.float64, 1e-12), (np.float32, 1e-4)]:
-        fused = kernel.expected_counts(kernel.Indicators(coded, dtype), kernel.log_of(table), np.log(prior))
+        fused = kernel.expected_counts(Indicators(coded, dtype), kernel.log_of(table), np.log(prior))
         np.testing.assert_allclose(fused[0], counts, atol=tolerance)
 
 
 @pytest.mark.parametrize("merge", [False, True])
 @pytest.mark.parametrize("seed", range(12))
 def test_sums_over_shapes_equal_those_of_the_full_counts(seed, merge, monkeypatch):
-    monkeypatch.setattr(kernel, "BLOCK_BYTES", 1)
+    monkeypatch.setattr("mdtlab.indicators.BLOCK_BYTES", 1)
     _, coded, table, prior = random_case(seed)
     rng = np.random.default_rng(seed)
     coded = coded.take(rng.integers(0, len(coded.codes), 700))
@@ -51,7 +52,7 @@ def test_sums_over_shapes_equal_those_of_the_full_counts(seed, merge, monkeypatc
     posterior, log_marginal = kernel.posterior(
         coded, coefficients @ shapes.T - log_totals[:, None], np.log(prior)
     )
-    counts, indicators = kernel.count(coded, posterior), kernel.Indicators(coded, merge=merge)
+    counts, indicators = kernel.count(coded, posterior), Indicators(coded, merge=merge)
     found = kernel.expected_sums(indicators, coefficients, shapes, log_totals, np.log(prior))
     expected = (counts @ shapes, counts.sum(axis=1), posterior.sum(axis=0), log_marginal.sum())
     for own, other in zip(found, expected, strict=True):
@@ -65,7 +66,7 @@ def test_blocks_do_not_change_the_result(monkeypatch):
         np.log(rng.dirichlet([1, 1], (4, 2))).swapaxes(1, 2),
     )
     whole = kernel.posterior(coded, log_table, np.log([0.3, 0.7]))[0]
-    monkeypatch.setattr(kernel, "BLOCK_BYTES", 1)
+    monkeypatch.setattr("mdtlab.indicators.BLOCK_BYTES", 1)
     blocks = list(kernel.posterior_blocks(coded, log_table, np.log([0.3, 0.7])))
     assert len(blocks) == 4
     np.testing.assert_allclose(np.hstack(blocks).T, whole)

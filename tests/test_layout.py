@@ -11,7 +11,7 @@ import mdtlab
 
 PACKAGE = Path(mdtlab.__file__).parent
 LAYERS = [
-    {"errors", "summary", "exam", "coding", "kernel", "simulate", "datasets"},
+    {"errors", "summary", "exam", "coding", "indicators", "kernel", "simulate", "datasets"},
     {"decision", "curves", "files", "screening"},
     {"bridge", "saving", "analysis"},
     {"__init__"},

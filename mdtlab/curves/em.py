@@ -15,6 +15,7 @@ import numpy as np
 from mdtlab import kernel
 from mdtlab.curves.items import ItemBatch
 from mdtlab.curves.shrinkage import Shrinkage
+from mdtlab.indicators import Indicators, zero_table
 
 # Where everyone in some range of θ answers alike, the likelihood may have no maximum. Log-odds past this
 # bound (probabilities within 10⁻¹³ of 0 or 1) then pay a quadratic cost; within it nothing is added.
@@ -56,7 +57,7 @@ class Expectation(NamedTuple):
 class Problem:
     """One exam, and all else that stays the same from step to step."""
 
-    indicators: kernel.Indicators
+    indicators: Indicators
     batches: list[ItemBatch]
     points: np.ndarray  # what each response is worth, items × categories
     nodes: np.ndarray
@@ -77,7 +78,7 @@ class Problem:
 
     def coefficients(self, weights: np.ndarray) -> np.ndarray:
         """The weights of each category's centred log-odds, items × categories × shapes."""
-        by_category = kernel.zero_table(*self.indicators.shape, weights.shape[1])
+        by_category = zero_table(*self.indicators.shape, weights.shape[1])
         for batch in self.batches:
             by_category[batch.items, : batch.n_categories] = batch.contrasts @ batch.part(weights)
         return by_category
@@ -89,7 +90,10 @@ class Problem:
         if max(log_odds.max(), -log_odds.min()) > LOG_ODDS_BOUND / 2:
             excess, peak = np.zeros_like(log_odds), log_odds.max(axis=1, keepdims=True)
             for batch in self.batches:
-                bound, own = LOG_ODDS_BOUND / 2 * batch.steepness[:, None, None], batch.counts(log_odds)
+                bound, own = (
+                    LOG_ODDS_BOUND / 2 * batch.steepness[:, None, None],
+                    batch.select(log_odds),
+                )
                 excess[batch.items, : batch.n_categories] = own - own.clip(-bound, bound)
             log_odds -= peak  # or e^V might overflow
         odds = np.exp(log_odds, out=log_odds)
@@ -122,7 +126,7 @@ class Problem:
             expected += BOUND_COST * curves.excess
         residuals, gradient = observed - _times(expected, self.shapes), np.empty_like(weights)
         for batch in self.batches:
-            np.einsum("icj,ick->ijk", batch.contrasts, batch.counts(residuals), out=batch.part(gradient))
+            np.einsum("icj,ick->ijk", batch.contrasts, batch.select(residuals), out=batch.part(gradient))
         return Expectation(
             weights, curves.table, curves.excess, observed, answered, examinees, log_ml, gradient
         )
@@ -133,14 +137,13 @@ class Problem:
 
     def variances(self, batch: ItemBatch, state: Expectation) -> tuple[np.ndarray, np.ndarray]:
         """P Q and n P Q, which with more categories are matrices: items × (C − 1) × (C − 1) × nodes."""
-        table, answered = batch.counts(state.table), state.answered[batch.items]
+        table, answered = batch.select(state.table), state.answered[batch.items]
         mean = batch.contrasts.transpose(0, 2, 1) @ table
         of_one = (batch.contrast_products @ table).reshape(len(mean), mean.shape[1], *mean.shape[1:])
         of_one -= mean[:, :, None] * mean[:, None]
-        guard = BOUND_COST * (batch.counts(state.excess) != 0) + np.full((batch.n_categories, 1), DAMPING)
-        return of_one, of_one * answered[:, None, None] + (batch.contrast_products @ guard).reshape(
-            *of_one.shape[:3], -1
-        )
+        guard = BOUND_COST * (batch.select(state.excess) != 0) + np.full((batch.n_categories, 1), DAMPING)
+        guard = (batch.contrast_products @ guard).reshape(*of_one.shape[:3], -1)
+        return of_one, answered[:, None, None] * of_one + guard
 
 
 def _times(table: np.ndarray, matrix: np.ndarray) -> np.ndarray:

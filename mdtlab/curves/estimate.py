@@ -18,6 +18,7 @@ from mdtlab.curves.penalty import Penalty, get_penalty, ranked_shapes
 from mdtlab.curves.pooling import FIRST_SMOOTHING, learn_prior
 from mdtlab.curves.prior import log_density, log_weights, quadrature_nodes
 from mdtlab.curves.shrinkage import Shrinkage
+from mdtlab.indicators import Indicators
 
 TOLERANCE, MAX_PASSES = 2e-4, 300
 SAFE_SMOOTHING = 1.0  # few exams fold at this λ
@@ -80,9 +81,7 @@ class Estimate:
 def set_up(coded: Coded, points: np.ndarray, settings: Settings, nodes: np.ndarray | None = None) -> Problem:
     nodes = quadrature_nodes(coded.n_categories) if nodes is None else nodes
     # Single precision is twice as fast, and its rounding is far below the usual tolerance.
-    indicators = kernel.Indicators(
-        coded, np.float32 if settings.tolerance >= 1e-4 else np.float64, merge=True
-    )
+    indicators = Indicators(coded, np.float32 if settings.tolerance >= 1e-4 else np.float64, merge=True)
     batches = make_batches(points, coded.n_categories)
     shapes = _at_nodes(settings.penalty, settings.basis, tuple(nodes.tolist()))
     return Problem(indicators, batches, points, nodes, log_weights(settings.log_prior, nodes), *shapes)
@@ -109,7 +108,7 @@ def starting_weights(problem: Problem) -> np.ndarray:
     weights = np.empty((problem.batches[-1].rows.stop, len(level)))
     for batch in problem.batches:
         # The overall log-odds, stretched a little because averaging over θ flattens them.
-        overall = 2 * batch.contrasts.transpose(0, 2, 1) @ np.log(batch.counts(counts) + 0.5)
+        overall = 2 * batch.contrasts.transpose(0, 2, 1) @ np.log(batch.select(counts) + 0.5)
         batch.part(weights)[:] = 1.2 * overall * level
         batch.part(weights)[:, 0] += np.outer(batch.scored * batch.steepness, standard)
     return weights

@@ -37,7 +37,7 @@ class ItemBatch:
         """These items' part of an array with a row for each function, as items × (C − 1) × …"""
         return by_function[self.rows].reshape(len(self.items), -1, *by_function.shape[1:])
 
-    def counts(self, table: np.ndarray) -> np.ndarray:
+    def select(self, table: np.ndarray) -> np.ndarray:
         """These items' part of a padded table, items × C × nodes."""
         return table if len(table) == len(self.items) else table[self.items, : self.n_categories]
 

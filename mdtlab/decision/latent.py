@@ -13,6 +13,7 @@ from mdtlab.decision.calibration import MAX_STATES, check_pseudocount, encode_de
 from mdtlab.decision.model import DecisionModel, floored_log
 from mdtlab.errors import InputError, check_whole
 from mdtlab.exam import Responses
+from mdtlab.indicators import Indicators
 from mdtlab.summary import Summarised
 
 SEARCH_SIZE = 3000  # the starts are compared on at most this many examinees
@@ -102,7 +103,7 @@ def _start(coded: Coded, n_states: int, rng: np.random.Generator | None) -> _Fit
 
 def _em(coded: Coded, start: _Fit, pseudocount: float, tolerance: float) -> _Fit:
     """EM until the objective gains less than `tolerance` an examinee, sped up by squared extrapolation."""
-    indicators, used = kernel.Indicators(coded, merge=True), is_category(coded.categories)
+    indicators, used = Indicators(coded, merge=True), is_category(coded.categories)
 
     def step(now: np.ndarray) -> tuple[np.ndarray, float]:
         """One E-step and M-step. The prior travels as the last row, under the table's used rows."""
