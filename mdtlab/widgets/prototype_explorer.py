@@ -82,13 +82,13 @@ class PrototypeExplorer(Explorer):
             for panel in (chances, self._odds)
         )
         left = [
-            heading("3PL"),
+            dropdown(self, "item", "3PL for item", list(self.curves.items))
+            if self.curves
+            else heading("3PL"),
             slider(self, "a", "a slope", steps(0, 3, 0.1), _readout),
             slider(self, "b", "b difficulty", steps(-3, 3, 0.1), _readout),
             slider(self, "c", "c floor", steps(0, 0.5, 0.01), _readout),
         ]
-        if self.curves is not None:
-            left[0] = dropdown(self, "item", "3PL for item", list(self.curves.items))
 
         def choose(mode: str) -> None:
             self.prototype = self.coefficients if mode == "hand" else mode

@@ -8,6 +8,7 @@ import bqplot as bq
 import pytest
 
 import mdtlab.widgets
+from benchmarks.cases import CALLS
 from mdtlab import InputError
 from mdtlab.widgets.pictures import visible
 from tests.widgets.driving import (
@@ -59,6 +60,15 @@ def test_random_moves_leave_the_picture_of_the_final_state(make, seed):
     widget.reset()
     assert widget.state == start
     assert_same_picture(widget, other)
+
+
+def test_closing_frees_everything_made_for_a_users_exam(name):
+    exam = mdtlab.datasets.math_exam()
+    levels = mdtlab.levels_from_cuts(exam, 8)
+    data = {"exam": exam, "levels": levels, "model": mdtlab.calibrate(exam, levels), "halves": exam.groups}
+    before = registered()
+    getattr(mdtlab.widgets, name)(*eval(f"[{CALLS[name][2] or ''}]", data)).close()
+    assert registered() <= before
 
 
 def test_bad_values_are_refused_and_closing_frees_everything(name):
