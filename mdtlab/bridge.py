@@ -11,7 +11,7 @@ from mdtlab.curves.prior import FINE_GRID
 from mdtlab.curves.scores import cell_edges, posterior_blocks
 from mdtlab.decision import DecisionModel
 from mdtlab.decision.calibration import read_levels
-from mdtlab.decision.levels import read_cuts
+from mdtlab.decision.levels import check_cuts
 from mdtlab.decision.rules import decisions
 from mdtlab.errors import InputError, listed
 from mdtlab.exam import Responses
@@ -86,7 +86,7 @@ def cut_curves(curves: Curves, cuts: Any, names: Any = None, chart: str = "expec
     >>> cut_curves(curves, [7.5]).classify([[1] * 13, [0] * 13]).tolist()
     ['pass', 'fail']
     """
-    bounds, states = read_cuts(cuts, names)
+    bounds, states = check_cuts(cuts, names)
     return CurveLevels(curves.chart(chart), tuple(bounds.tolist()), states)
 
 

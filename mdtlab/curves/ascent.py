@@ -41,8 +41,8 @@ class Ascent:
         # Recent steps, each with the fall in the gradient that came with it.
         self.memory: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=MEMORY)
         self.moves = [1.0, 1.0]  # each step's largest change in a probability
-        self._n_supple = 0
         self._drift = np.inf  # their sum since `newton` was worked out
+        self._n_supple = 0
 
     @property
     def is_spent(self) -> bool:
@@ -117,6 +117,7 @@ class Ascent:
     def step(self, direction: np.ndarray) -> float:
         """Take one step, and return the largest change in a probability."""
         old = self.state
+        # A fall this small may be the E-step's rounding, which reaches a few units in the last place.
         rounding = 4 * float(np.finfo(self.problem.indicators.dtype).eps) * abs(self.objective)
         for length in (1.0, 0.3, 0.0):
             weights = (

@@ -1,7 +1,8 @@
 """Pointwise bands, from the curvature of the penalised likelihood.
 
 The M-step's information treats each θ as known, and so is too large. Two corrections allow for that: the
-information that each item loses (Louis's formula), and the doubt about the θ scale that all items share.
+information that each item loses (Louis's formula), and the doubt that all items share, about the θ scale
+and any shared prior's mean.
 """
 
 from collections.abc import Iterator

@@ -30,7 +30,7 @@ def cut_table(responses: Responses, cuts: Any, names: Any = None, percent: bool 
     full_marks = full_marks.astype(float) * in_exam
     top, possible = 100 if percent else full_marks.sum(), exam.scores.notna().astype(float) @ full_marks
     total = (exam.totals / possible.where(possible > 0) * top).round(9)
-    bounds, names = read_cuts(cuts, names)
+    bounds, names = check_cuts(cuts, names)
     if bounds[-1] > top:
         raise InputError(
             f"The cut score {bounds[-1]:g} is above the full marks of {top:g}. "
@@ -59,7 +59,7 @@ def levels_from_cuts(responses: Responses, cuts: Any, names: Any = None, percent
         if percent:
             raise InputError("A Series of scores has no full marks. Give the cuts on its own scale.")
         scores = Exam(responses.to_frame("score")).scores["score"]
-        return _cut(scores, *read_cuts(cuts, names))
+        return _cut(scores, *check_cuts(cuts, names))
     table = cut_table(responses, cuts, names, percent)
     blank, fewer = table["level"].isna(), table["items"] < table["items"].max()
     if blank.any() or fewer.any():
@@ -97,7 +97,7 @@ def merged_states(states: pd.Index, groups: Mapping[Any, Any]) -> tuple[np.ndarr
     return pd.factorize(pd.Index([new_name.get(state, state) for state in states]))
 
 
-def read_cuts(cuts: Any, names: Any) -> tuple[np.ndarray, pd.Index]:
+def check_cuts(cuts: Any, names: Any) -> tuple[np.ndarray, pd.Index]:
     """The cut scores, checked, and the names of the levels that they make."""
     bounds = np.atleast_1d(check_finite("cuts", cuts))
     if bounds.ndim != 1 or not bounds.size or (np.diff(bounds) <= 0).any():

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import ipywidgets as ipw
 from traitlets import List
 
-from mdtlab.datasets import math_exam
 from mdtlab.errors import InputError
-from mdtlab.exam import Exam, Responses, as_exam
+from mdtlab.exam import Exam, Responses
 from mdtlab.files.cells import read_bytes, read_sheets
 from mdtlab.files.reading import read_exam
 from mdtlab.files.typed import read_options
 from mdtlab.files.writing import FilePath
 from mdtlab.widgets.base import Explorer
 from mdtlab.widgets.report.reproduction import call
+from mdtlab.widgets.sources import exam_of
 from mdtlab.widgets.text import IPYWIDGETS_7, html, literal, short, source, table
 
 MAX_UPLOAD = 10_000_000  # bytes; Jupyter drops the connection at a message of 10 MiB
@@ -63,7 +63,7 @@ class Source(NamedTuple):
     def of(cls, given: Responses | FilePath | None) -> "Source":
         if isinstance(given, str | os.PathLike):
             return cls(file=File(Path(given).name, read_bytes(given)))
-        return cls(given, math_exam() if given is None else as_exam(given))
+        return cls(given, exam_of(given))
 
     @property
     def is_example(self) -> bool:
